@@ -1,0 +1,2 @@
+//! A WebAssembly plugin host for agent tools
+fn main(){}

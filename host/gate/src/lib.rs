@@ -1,0 +1,1 @@
+//! The gate that every Tollgate call passes, as a library

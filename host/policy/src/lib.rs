@@ -1,0 +1,1 @@
+//! Tollgate's rules: manifests, grants, callers, plans and the authority function

@@ -1,0 +1,1 @@
+//! Tollgate's WebAssembly sandbox and its capabilities

@@ -1,0 +1,1 @@
+//! Tollgate's durable state: journal, plans, plugin stores and artifacts

@@ -1,0 +1,1 @@
+//! Tollgate's bundles: pack, sign, verify, push and pull

@@ -1,0 +1,27 @@
+//! Facts about the running call. Every action may read them.
+
+use std::time::{Duration, SystemTime};
+
+use serde::de::DeserializeOwned;
+
+use crate::{Result, host};
+
+/// Who called: `operator`, `agent`, or another caller's name.
+pub fn caller() -> String {
+    host::context::caller()
+}
+
+/// When the call began. For an apply, this is when its plan was made.
+pub fn planned_at() -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::from_millis(host::context::planned_at())
+}
+
+/// Random bytes, the same for a plan and its apply.
+pub fn seed() -> [u8; 32] {
+    host::context::seed().try_into().unwrap_or_default()
+}
+
+/// The operator's settings, as the struct that [`plugin!`](crate::plugin) names after `with`.
+pub fn settings<Settings: DeserializeOwned>() -> Result<Settings> {
+    Ok(serde_json::from_str(&host::context::settings())?)
+}

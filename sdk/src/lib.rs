@@ -1,0 +1,164 @@
+//! Write Tollgate plugins in Rust. An action is one typed function: its schemas and descriptions
+//! come from its types and doc comments.
+//!
+//! ```
+//! use schemars::JsonSchema;
+//! use serde::{Deserialize, Serialize};
+//! use tollgate_sdk::{Result, action, files};
+//!
+//! #[derive(Deserialize, JsonSchema)]
+//! struct Count {
+//!     /// The file to read.
+//!     path: files::Path,
+//! }
+//!
+//! #[derive(Serialize, JsonSchema)]
+//! struct Counted {
+//!     words: usize,
+//! }
+//!
+//! /// Count the words in a text file.
+//! #[action(effects(observe))]
+//! fn count(Count { path }: Count) -> Result<Counted> {
+//!     let words = files::read_to_string(&path)?.split_whitespace().count();
+//!     Ok(Counted { words })
+//! }
+//!
+//! tollgate_sdk::plugin! {
+//!     /// Measures text.
+//!     plugin "words" uses [files];
+//!
+//!     /// Measure text files.
+//!     tool words { count }
+//! }
+//! # fn main() {}
+//! ```
+//!
+//! Compiled natively, the capabilities are stand-ins for unit tests: see [`testing`].
+
+pub mod artifacts;
+pub mod context;
+mod effect;
+mod error;
+#[doc(hidden)]
+pub mod export;
+pub mod files;
+pub mod log;
+mod plan;
+pub mod progress;
+mod schema;
+pub mod store;
+#[cfg(not(target_family = "wasm"))]
+pub mod testing;
+
+#[doc(hidden)]
+#[allow(missing_docs, unsafe_code, clippy::all, reason = "generated")]
+pub mod bindings {
+    wit_bindgen::generate!({
+        path: "../wit",
+        world: "plugin",
+        pub_export_macro: true,
+        default_bindings_module: "tollgate_sdk::bindings",
+        additional_derives: [PartialEq],
+    });
+}
+
+#[cfg(target_family = "wasm")]
+use bindings::tollgate::plugin as host;
+#[cfg(not(target_family = "wasm"))]
+use testing::host;
+
+pub use effect::Effect;
+pub use error::{Code, Error, Result};
+pub use plan::{Pattern, Plan, Step};
+
+/// Makes a function an action. It takes one struct of arguments, or nothing, and returns a
+/// [`Result`] of a struct. Its doc comment is the action's description.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `effects(observe, record, …)` | Its [`Effect`] classes. With none it gets clocks, randomness and a log. |
+/// | `plan = function` | A function of the same arguments that returns the [`Plan`] to approve. |
+/// | `timeout_seconds = 300` | A deadline longer than the host's default. |
+/// | `alias = "old_name"` | Another address that parses and is never listed. May be repeated. |
+/// | `default` | The tool's name alone calls this action. |
+pub use tollgate_sdk_macros::action;
+
+/// Declares the plugin and exports it, once per crate. Its version is the crate's.
+///
+/// `uses` lists the capabilities that it asks for: `store`, `files`, `artifacts`. `with` names a
+/// struct of the operator's [settings](context::settings). `by` renames the argument with which MCP
+/// clients choose among a tool's actions, where `action` is taken.
+///
+/// ```text
+/// tollgate_sdk::plugin! {
+///     /// What the plugin is for.
+///     plugin "notes" uses [store, files] with Settings;
+///
+///     /// What the tool is for.
+///     tool notes { add, search::find }
+///     /// Another tool.
+///     tool notes_admin by "command" { export }
+/// }
+/// ```
+#[macro_export]
+macro_rules! plugin {
+    (
+        $(#[doc = $documentation:literal])+
+        plugin $name:literal $(uses [$($capability:ident),* $(,)?])? $(with $settings:ty)?;
+        $(
+            $(#[doc = $tool_documentation:literal])+
+            tool $tool:ident $(by $selector:literal)? { $($action:path),+ $(,)? }
+        )+
+    ) => {
+        /// The plugin's tools and actions.
+        pub static PLUGIN: $crate::export::Plugin = $crate::export::Plugin {
+            name: $name,
+            version: env!("CARGO_PKG_VERSION"),
+            documentation: &[$($documentation),+],
+            capabilities: &[$($(stringify!($capability)),*)?],
+            settings: $crate::optional!($($crate::export::input_schema::<$settings>)?),
+            tools: &[$($crate::export::Tool {
+                name: stringify!($tool),
+                documentation: &[$($tool_documentation),+],
+                selector: $crate::optional!($($selector)?),
+                actions: &[$(<$action as $crate::export::Declared>::ACTION),+],
+            }),+],
+        };
+
+        #[cfg(target_family = "wasm")]
+        #[allow(unsafe_code, reason = "the component's exports")]
+        const _: () = {
+            use $crate::bindings::exports::tollgate::plugin::tools;
+
+            struct Exports;
+
+            impl tools::Guest for Exports {
+                fn describe() -> String {
+                    PLUGIN.manifest().to_string()
+                }
+
+                fn plan(request: tools::Request) -> ::core::result::Result<tools::Proposal, tools::Error> {
+                    Ok(PLUGIN.plan(&request.tool, &request.action, &request.arguments)?.into())
+                }
+
+                fn call(request: tools::Request) -> ::core::result::Result<String, tools::Error> {
+                    Ok(PLUGIN.call(&request.tool, &request.action, &request.arguments)?)
+                }
+            }
+
+            $crate::bindings::export!(Exports with_types_in $crate::bindings);
+        };
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! optional {
+    () => {
+        None
+    };
+    ($value:expr) => {
+        Some($value)
+    };
+}

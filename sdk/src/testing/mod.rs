@@ -1,0 +1,53 @@
+//! Stand-ins for the host, so that actions can be unit-tested natively.
+//!
+//! Each thread, and so each test, has its own empty store and artifacts, in memory. Files are the
+//! real ones. Grants, effect classes and plans are the gate's to enforce, and are not checked here.
+
+pub(crate) mod host;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use crate::Result;
+use crate::export::Plugin;
+
+#[derive(Clone, Default)]
+struct World {
+    working: BTreeMap<String, Vec<u8>>,
+    sealed: BTreeMap<String, Vec<u8>>,
+    artifacts: Vec<Vec<u8>>,
+    caller: Option<String>,
+    settings: Option<String>,
+}
+
+thread_local! {
+    static WORLD: RefCell<World> = RefCell::default();
+}
+
+/// Calls `tool.action` of the crate's `PLUGIN` with JSON, as the host would. If it fails, the store
+/// is left as it was.
+pub fn call(plugin: &Plugin, address: &str, arguments: Value) -> Result<Value> {
+    let (tool, action) = address.split_once('.').unwrap_or((address, address));
+    let before = WORLD.with_borrow(World::clone);
+    let result = plugin.call(tool, action, &arguments.to_string());
+    let result = result.inspect_err(|_| WORLD.set(before))?;
+    Ok(serde_json::from_str(&result)?)
+}
+
+/// The content of an artifact that this thread made.
+pub fn artifact(id: &str) -> Option<Vec<u8>> {
+    let index: usize = id.parse().ok()?;
+    WORLD.with_borrow(|world| world.artifacts.get(index).cloned())
+}
+
+/// Sets who calls from now on. It starts as `operator`.
+pub fn set_caller(name: &str) {
+    WORLD.with_borrow_mut(|world| world.caller = Some(name.to_owned()));
+}
+
+/// Sets the operator's settings. They start empty.
+pub fn set_settings(settings: &Value) {
+    WORLD.with_borrow_mut(|world| world.settings = Some(settings.to_string()));
+}

@@ -1,0 +1,2 @@
+//! Tollgate's development tasks
+fn main(){}
