@@ -1,1 +1,32 @@
-//! Tollgate's rules: manifests, grants, callers, plans and the authority function
+//! Tollgate's rules, as plain data and pure functions: manifests, grants, callers, plans, errors,
+//! and [`Authority::permit`], which decides every capability operation. Nothing here does I/O.
+
+mod authority;
+mod caller;
+pub mod content;
+mod effect;
+mod error;
+pub mod exposure;
+mod grant;
+mod limits;
+mod manifest;
+mod names;
+pub mod operation;
+mod plan;
+mod rules;
+mod step;
+pub mod wording;
+
+pub use authority::{Authority, Permit, Phase, Spent};
+pub use caller::{AddressPattern, Caller, CallerRules, Front};
+pub use effect::{Effect, Effects};
+pub use error::{Code, Error, Fault, Result};
+pub use grant::{Designation, Grant, Place, Reach, normalised};
+pub use limits::Limits;
+pub use manifest::{Action, Capability, Manifest, Schema, Tool};
+pub use names::{
+    Address, ArtifactId, CallId, CallerName, Digest, PlanId, PluginName, random_bytes,
+};
+pub use plan::{Plan, Status};
+pub use rules::{Installation, Owner, PreApproval, Release, Rules, Signer, Token, TrustedSigner};
+pub use step::{Pattern, Step, StepOperation};

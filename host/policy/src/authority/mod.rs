@@ -1,0 +1,192 @@
+//! The one place where it is decided what a call may do:
+//! its action's classes ∩ the manifest ∩ the grant ∩, when applying, the plan's steps.
+
+#[cfg(all(test, unix))]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
+
+use crate::operation::{Operation, OutOfReach, RemoveFile, RenameFile, SaveArtifact, WriteFile};
+use crate::{
+    Address, Capability, Code, Effect, Effects, Error, PluginName, Reach, Result, Step,
+    StepOperation,
+};
+
+/// Which part of a call is running.
+#[derive(Clone, Debug)]
+pub enum Phase {
+    /// The plugin says what it would do, with `observe` alone.
+    Planning,
+    /// The plugin acts, and these are the approved steps: none, for a call with no plan.
+    Calling(Vec<Step>),
+}
+
+/// Everything that bounds one run of a plugin.
+#[derive(Clone, Debug)]
+pub struct Authority {
+    /// The plugin, for messages.
+    pub plugin: PluginName,
+    /// The action, for messages.
+    pub action: Address,
+    /// The action's classes.
+    pub effects: Effects,
+    /// What the manifest asks for.
+    pub capabilities: BTreeSet<Capability>,
+    /// What the operator has granted.
+    pub reach: Reach,
+    /// What the approver has allowed.
+    pub phase: Phase,
+}
+
+/// Leave to perform one operation. Only [`Authority::permit`] makes one, and the sandbox's code that
+/// touches the world takes one, so it can't act before it has asked.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Permit<Asked: Operation> {
+    /// What was asked.
+    pub operation: Asked,
+    /// What it acts on, confined to the grant.
+    pub target: Asked::Target,
+    /// The position of the step that it uses up.
+    pub step: Option<usize>,
+}
+
+/// How often each step has been used.
+#[derive(Clone, Debug, Default)]
+pub struct Spent(BTreeMap<usize, u32>);
+
+impl Spent {
+    /// Counts a use of the step at this position.
+    pub fn add(&mut self, step: usize) {
+        let uses = self.0.entry(step).or_default();
+        *uses = uses.saturating_add(1);
+    }
+
+    fn leaves_room(&self, position: usize, step: &Step) -> bool {
+        let uses = self.0.get(&position).copied().unwrap_or_default();
+        step.max_count.is_none_or(|most| uses < most)
+    }
+}
+
+impl Authority {
+    /// Decides an operation. A refusal says what was missing and, where a command mends it, which.
+    pub fn permit<Asked: Operation>(
+        &self,
+        operation: Asked,
+        spent: &Spent,
+    ) -> Result<Permit<Asked>> {
+        let is_planning = matches!(self.phase, Phase::Planning);
+        if is_planning && Asked::NEEDS.is_none_or(|(class, _)| class != Effect::Observe) {
+            return Err(self.refuse(
+                Code::NotDeclared,
+                &operation,
+                "a plan is made with the class observe alone",
+            ));
+        }
+        let target = self.locate(&operation)?;
+        let Some(binding) = operation.binding(&target) else {
+            return Ok(Permit {
+                operation,
+                target,
+                step: None,
+            });
+        };
+        let covering = self.steps().iter().enumerate().filter(|(position, step)| {
+            step.covers(
+                binding.operation,
+                &binding.parameters,
+                binding.content.as_ref(),
+            ) && spent.leaves_room(*position, step)
+        });
+        // The narrowest step goes first, so that a wildcard is left for what only it covers.
+        match covering.min_by_key(|(_, step)| step.wildcards()) {
+            Some((position, _)) => Ok(Permit {
+                operation,
+                target,
+                step: Some(position),
+            }),
+            None => Err(self.refuse(
+                Code::NotInPlan,
+                &operation,
+                "no approved step allows that, with that content, or that often",
+            )),
+        }
+    }
+
+    /// Refuses a step that could not be applied, so that nobody is asked to approve it.
+    pub fn check_step(&self, step: &Step) -> Result<()> {
+        let exact = |name: &str| {
+            step.parameters
+                .get(name)
+                .and_then(|pattern| pattern.exact())
+        };
+        if let Some((class, capability, _)) = step.operation.signature() {
+            self.check_declared(class, capability, step)?;
+        }
+        match (
+            step.operation,
+            exact("path"),
+            exact("from").zip(exact("to")),
+        ) {
+            (StepOperation::WriteFile, Some(path), _) => {
+                self.locate(&WriteFile { path, content: &[] }).map(drop)
+            }
+            (StepOperation::RemoveFile, Some(path), _) => self.locate(&RemoveFile(path)).map(drop),
+            (StepOperation::SaveArtifact, Some(path), _) => {
+                self.locate(&SaveArtifact(path)).map(drop)
+            }
+            (StepOperation::RenameFile, _, Some((from, to))) => {
+                self.locate(&RenameFile { from, to }).map(drop)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The approved steps.
+    pub fn steps(&self) -> &[Step] {
+        match &self.phase {
+            Phase::Planning => &[],
+            Phase::Calling(steps) => steps,
+        }
+    }
+
+    fn locate<Asked: Operation>(&self, operation: &Asked) -> Result<Asked::Target> {
+        if let Some((class, capability)) = Asked::NEEDS {
+            self.check_declared(class, capability, operation)?;
+        }
+        operation
+            .locate(&self.reach)
+            .map_err(|OutOfReach { reason, remedy }| {
+                let mut error = self.refuse(Code::NotGranted, operation, reason);
+                if let Some(grant) = remedy {
+                    error.message +=
+                        &format!("\nTo allow it: tollgate grant {} {grant}", self.plugin);
+                }
+                error
+            })
+    }
+
+    fn check_declared(
+        &self,
+        class: Effect,
+        capability: Capability,
+        what: &dyn Display,
+    ) -> Result<()> {
+        let reason = if !self.effects.allows(class) {
+            format!(
+                "that is of class {class}, and {} declares {}",
+                self.action, self.effects
+            )
+        } else if !self.capabilities.contains(&capability) {
+            format!("its manifest does not ask for the capability {capability}")
+        } else {
+            return Ok(());
+        };
+        Err(self.refuse(Code::NotDeclared, what, &reason))
+    }
+
+    fn refuse(&self, code: Code, what: &dyn Display, reason: &str) -> Error {
+        Error::new(code, format!("{} may not {what}: {reason}.", self.plugin))
+    }
+}

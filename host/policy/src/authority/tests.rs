@@ -1,0 +1,205 @@
+use super::*;
+use crate::content::Content;
+use crate::operation::{AppendToStore, Preopen, ReadFile, ReadStore, WriteStore};
+use crate::{Designation, Grant};
+
+fn authority(effects: &[Effect], steps: Vec<Step>) -> Authority {
+    Authority {
+        plugin: "notes".parse().unwrap(),
+        action: Address::new("notes", "tidy"),
+        effects: effects.iter().copied().collect(),
+        capabilities: [Capability::Store, Capability::Files].into(),
+        reach: Reach {
+            grants: vec![Grant::Read("/in".into()), Grant::Write("/out".into())],
+            designated: vec![Designation::File("/home/named.csv".into())],
+            artifacts: Vec::new(),
+        },
+        phase: Phase::Calling(steps),
+    }
+}
+
+fn decide(authority: &Authority, operation: impl Operation) -> Result<Option<usize>, Code> {
+    let permit = authority.permit(operation, &Spent::default());
+    permit.map(|permit| permit.step).map_err(|error| error.code)
+}
+
+fn read(path: &str) -> ReadFile<'_> {
+    ReadFile {
+        path,
+        is_folder: false,
+    }
+}
+
+fn write<'a>(path: &'a str, content: &'a str) -> WriteFile<'a> {
+    WriteFile {
+        path,
+        content: content.as_bytes(),
+    }
+}
+
+fn write_step(path: &str, content: Option<&str>) -> Step {
+    let content = content.map(|text| Content::of(&[("", text.as_bytes())]));
+    Step::proposed("files.write", &format!(r#"{{"path":{path}}}"#), content, 1).unwrap()
+}
+
+#[test]
+fn each_of_the_four_bounds_refuses_by_itself() {
+    let allowed = authority(
+        &[Effect::Write],
+        vec![write_step(r#""/out/a""#, Some("hi"))],
+    );
+    assert_eq!(decide(&allowed, write("/out/a", "hi")), Ok(Some(0)));
+
+    let narrowed = |narrow: fn(&mut Authority)| {
+        let mut authority = allowed.clone();
+        narrow(&mut authority);
+        decide(&authority, write("/out/a", "hi"))
+    };
+    assert_eq!(
+        narrowed(|it| it.effects = vec![Effect::Commit].into()),
+        Err(Code::NotDeclared)
+    );
+    assert_eq!(
+        narrowed(|it| it.capabilities.clear()),
+        Err(Code::NotDeclared)
+    );
+    assert_eq!(
+        narrowed(|it| it.reach.grants = vec![Grant::Read("/out".into())]),
+        Err(Code::NotGranted)
+    );
+    assert_eq!(
+        narrowed(|it| it.phase = Phase::Calling(Vec::new())),
+        Err(Code::NotInPlan)
+    );
+}
+
+#[test]
+fn planning_may_only_observe() {
+    let mut planning = authority(&[Effect::Record, Effect::Commit], Vec::new());
+    planning.phase = Phase::Planning;
+    assert_eq!(decide(&planning, ReadStore), Ok(None));
+    assert_eq!(decide(&planning, WriteStore), Err(Code::NotDeclared));
+    assert_eq!(
+        decide(&planning, AppendToStore(&[])),
+        Err(Code::NotDeclared)
+    );
+}
+
+#[test]
+fn a_path_is_judged_by_where_it_leads() {
+    let observer = authority(&[Effect::Observe], Vec::new());
+    for inside in ["/in", "/in/a/../b", "/out/./a", "/home/named.csv"] {
+        assert_eq!(decide(&observer, read(inside)), Ok(None), "{inside}");
+    }
+    for outside in [
+        "/in/../etc",
+        "/inbox/a",
+        "in/a",
+        "",
+        "/",
+        "/home/other.csv",
+        "/home/named.csv/../x",
+    ] {
+        assert_eq!(
+            decide(&observer, read(outside)),
+            Err(Code::NotGranted),
+            "{outside}"
+        );
+    }
+}
+
+#[test]
+fn a_refusal_names_the_command_that_grants_it() {
+    let observer = authority(&[Effect::Observe], Vec::new());
+    let refusal = observer
+        .permit(read("/my books/jan.csv"), &Spent::default())
+        .err()
+        .unwrap();
+    assert_eq!(
+        refusal.message,
+        "notes may not read /my books/jan.csv: no granted folder holds it.\n\
+         To allow it: tollgate grant notes --read '/my books'"
+    );
+}
+
+#[test]
+fn a_step_binds_content_and_count() {
+    let applying = authority(
+        &[Effect::Write],
+        vec![write_step(r#""/out/a""#, Some("hi"))],
+    );
+    assert_eq!(
+        decide(&applying, write("/out/a", "bye")),
+        Err(Code::NotInPlan)
+    );
+    assert_eq!(
+        decide(&applying, RemoveFile("/out/a")),
+        Err(Code::NotInPlan)
+    );
+    let mut spent = Spent::default();
+    spent.add(0);
+    assert_eq!(
+        applying
+            .permit(write("/out/a", "hi"), &spent)
+            .err()
+            .unwrap()
+            .code,
+        Code::NotInPlan
+    );
+}
+
+#[test]
+fn a_wildcard_is_used_last_and_cannot_be_left_by_dots() {
+    let steps = vec![
+        write_step(r#"{"$prefix":"/out/logs/"}"#, None),
+        write_step(r#""/out/logs/a""#, None),
+    ];
+    let applying = authority(&[Effect::Write], steps);
+    assert_eq!(decide(&applying, write("/out/logs/a", "")), Ok(Some(1)));
+    assert_eq!(decide(&applying, write("/out/logs/b", "")), Ok(Some(0)));
+    assert_eq!(
+        decide(&applying, write("/out/logs/../books", "")),
+        Err(Code::NotInPlan)
+    );
+}
+
+#[test]
+fn the_widest_step_still_ends_at_the_classes_and_the_grant() {
+    let applying = authority(
+        &[Effect::Write],
+        vec![Step::anything(vec![Effect::Write].into())],
+    );
+    assert_eq!(decide(&applying, Preopen::<true>), Ok(Some(0)));
+    assert_eq!(decide(&applying, write("/in/a", "")), Err(Code::NotGranted));
+    assert_eq!(decide(&applying, RemoveFile("/out")), Err(Code::NotGranted));
+    assert_eq!(
+        decide(&applying, AppendToStore(&[])),
+        Err(Code::NotDeclared)
+    );
+    assert_eq!(
+        decide(&applying, SaveArtifact("/out/a")),
+        Err(Code::NotInPlan)
+    );
+    let rename = |to| RenameFile {
+        from: "/home/named.csv",
+        to,
+    };
+    assert_eq!(decide(&applying, rename("/home/tidy.csv")), Ok(Some(0)));
+    assert_eq!(
+        decide(&applying, rename("/home/.ssh/config")),
+        Err(Code::NotGranted)
+    );
+}
+
+#[test]
+fn a_step_that_could_not_be_applied_is_refused_while_planning() {
+    let step = write_step(r#""/in/a""#, None);
+    let code = |effect| {
+        authority(&[effect], Vec::new())
+            .check_step(&step)
+            .unwrap_err()
+            .code
+    };
+    assert_eq!(code(Effect::Write), Code::NotGranted);
+    assert_eq!(code(Effect::Commit), Code::NotDeclared);
+}

@@ -1,0 +1,131 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Address, CallerName, Code, Error};
+
+/// The way by which a call came in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Front {
+    /// The command line.
+    Cli,
+    /// MCP, over stdio or HTTP.
+    Mcp,
+    /// The HTTP API.
+    Http,
+    /// A program that embeds the gate.
+    Library,
+}
+
+/// Who is calling, as the host saw it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Caller {
+    /// The name that rules refer to.
+    pub name: CallerName,
+    /// The way in.
+    pub front: Front,
+    /// The account that the Tollgate process runs as.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user: Option<String>,
+    /// The machine that the Tollgate process runs on.
+    pub machine: String,
+    /// What the client program calls itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub client: Option<String>,
+    /// The id of the bearer token, never the token.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub token: Option<String>,
+}
+
+/// What one caller may do.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CallerRules {
+    /// The actions that it may see and call.
+    pub allow: Vec<AddressPattern>,
+    /// The actions whose plans need no approver, unless they are of class `shell` or `root`.
+    pub pre_approved: Vec<AddressPattern>,
+    /// Whether the person at its MCP client may approve its plans.
+    pub elicit: bool,
+}
+
+impl CallerRules {
+    /// The rules of `operator` and `agent`, until the operator sets others.
+    pub fn every_tool() -> CallerRules {
+        CallerRules {
+            allow: vec![AddressPattern("*".to_owned())],
+            ..CallerRules::default()
+        }
+    }
+
+    /// Whether the action is on the allowlist.
+    pub fn allows(&self, address: &Address) -> bool {
+        self.allow.iter().any(|pattern| pattern.matches(address))
+    }
+}
+
+/// `tool.action`, `tool` for all of a tool's actions, or a start of an address followed by `*`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct AddressPattern(String);
+
+impl AddressPattern {
+    /// Whether the pattern covers the action.
+    pub fn matches(&self, address: &Address) -> bool {
+        self.matches_text(address.as_str())
+    }
+
+    /// Whether the pattern covers an address as it was typed.
+    pub fn matches_text(&self, address: &str) -> bool {
+        match self.0.strip_suffix('*') {
+            Some(start) => address.starts_with(start),
+            None => address == self.0 || address.split('.').next() == Some(&self.0),
+        }
+    }
+}
+
+impl TryFrom<String> for AddressPattern {
+    type Error = Error;
+
+    fn try_from(pattern: String) -> Result<AddressPattern, Error> {
+        let start = pattern.strip_suffix('*').unwrap_or(&pattern);
+        let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
+        if !pattern.is_empty() && !pattern.ends_with('.') && start.bytes().all(allowed) {
+            return Ok(AddressPattern(pattern));
+        }
+        let message = format!("{pattern:?} is not tool.action, tool, or a start of one and then *");
+        Err(Error::new(Code::Usage, message))
+    }
+}
+
+impl fmt::Display for AddressPattern {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn matches(pattern: &str, address: &str) -> bool {
+        let pattern = AddressPattern::try_from(pattern.to_owned()).unwrap();
+        pattern.matches_text(address)
+    }
+
+    #[test]
+    fn a_pattern_covers_what_it_says_and_no_neighbour() {
+        assert!(matches("notes.*", "notes.add"));
+        assert!(matches("notes", "notes.add"));
+        assert!(matches("notes*", "notes_admin.wipe"));
+        assert!(!matches("notes.*", "notes_admin.wipe"));
+        assert!(!matches("notes", "notes_admin.wipe"));
+        assert!(!matches("notes.add", "notes.add_all"));
+    }
+
+    #[test]
+    fn a_star_in_the_middle_is_refused_rather_than_ignored() {
+        assert!(AddressPattern::try_from("*.read".to_owned()).is_err());
+    }
+}

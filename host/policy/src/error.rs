@@ -1,0 +1,212 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+/// The result of anything in Tollgate that a user may see fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Whose move it is after an error. Exit codes and HTTP statuses follow from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// The work was tried and failed.
+    Failure,
+    /// The request must change.
+    Usage,
+    /// The operator must allow it.
+    Refusal,
+}
+
+macro_rules! codes {
+    ($(#[doc = $meaning:literal] $variant:ident = $name:literal, $fault:ident;)+) => {
+        /// The part of an [`Error`] that programs match on.
+        #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(from = "String", into = "String")]
+        pub enum Code {
+            $(#[doc = $meaning] $variant,)+
+            /// A code of a plugin's own.
+            Plugin(String),
+        }
+
+        impl Code {
+            /// Each of the host's codes, with its meaning.
+            pub const ALL: &[(Code, &str)] = &[$((Code::$variant, $meaning.trim_ascii())),+];
+
+            /// The code as callers see it.
+            pub fn as_str(&self) -> &str {
+                match self {
+                    $(Code::$variant => $name,)+
+                    Code::Plugin(name) => name,
+                }
+            }
+
+            /// Whose move it is.
+            pub fn fault(&self) -> Fault {
+                match self {
+                    $(Code::$variant => Fault::$fault,)+
+                    Code::Plugin(_) => Fault::Failure,
+                }
+            }
+        }
+
+        impl From<String> for Code {
+            fn from(name: String) -> Code {
+                match name.as_str() {
+                    $($name => Code::$variant,)+
+                    _ => Code::Plugin(name),
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    /// The command or request is malformed.
+    Usage = "usage", Usage;
+    /// An argument is missing, unknown or wrong. The message names it.
+    BadArguments = "bad_arguments", Usage;
+    /// `tollgate.toml` has an unknown key or a wrong value.
+    BadConfig = "bad_config", Usage;
+    /// No such tool or action.
+    UnknownTool = "unknown_tool", Usage;
+    /// No such plugin is installed.
+    UnknownPlugin = "unknown_plugin", Usage;
+    /// The caller has no plan or job with this id.
+    UnknownId = "unknown_id", Usage;
+
+    /// The bearer token is missing, unknown or revoked.
+    Unauthorized = "unauthorized", Refusal;
+    /// The request's Host or Origin header is not this server's.
+    ForeignOrigin = "foreign_origin", Refusal;
+    /// Dictation, text delivery and the clipboard are never exposed.
+    NotExposed = "not_exposed", Refusal;
+    /// The action is not on the caller's allowlist, or its class is switched off.
+    NotAllowed = "not_allowed", Refusal;
+    /// The admission hook refused the call, or failed.
+    NotAdmitted = "not_admitted", Refusal;
+    /// Only the operator may approve or administer.
+    OperatorOnly = "operator_only", Refusal;
+    /// The call made a plan, which waits for an approver. See `error.plan`.
+    ApprovalRequired = "approval_required", Refusal;
+    /// The approver said no. The message has the reason.
+    PlanRejected = "plan_rejected", Refusal;
+    /// The plan was not applied in time.
+    PlanExpired = "plan_expired", Refusal;
+    /// What the plan relied on has changed. Call again for a new one.
+    PlanStale = "plan_stale", Refusal;
+    /// The plan is past the point where it can be approved or rejected.
+    PlanClosed = "plan_closed", Refusal;
+    /// The plugin tried something that the approved plan has no step for.
+    NotInPlan = "not_in_plan", Refusal;
+    /// The plugin tried something outside its action's classes or its manifest.
+    NotDeclared = "not_declared", Refusal;
+    /// The plugin tried something that the operator has not granted.
+    NotGranted = "not_granted", Refusal;
+    /// The folder holds, or lies in, Tollgate's home or cache.
+    ProtectedFolder = "protected_folder", Refusal;
+    /// The plugin would take a name that another one has.
+    NameCollision = "name_collision", Refusal;
+
+    /// No such file or artifact.
+    NotFound = "not_found", Failure;
+    /// The file or sealed key is already there.
+    AlreadyExists = "already_exists", Failure;
+    /// The operating system failed an operation.
+    Io = "io", Failure;
+    /// The plugin crashed.
+    Trap = "trap", Failure;
+    /// The call ran past its deadline.
+    DeadlineExceeded = "deadline_exceeded", Failure;
+    /// The plugin asked for more memory than a call may have.
+    MemoryLimit = "memory_limit", Failure;
+    /// A limit of size or number, or a quota, was reached. The message names its setting.
+    LimitExceeded = "limit_exceeded", Failure;
+    /// The caller cancelled the call.
+    Cancelled = "cancelled", Failure;
+    /// Other calls hold what this one needs. Try again.
+    Busy = "busy", Failure;
+    /// The call goes on as a job. See `error.job`.
+    StillRunning = "still_running", Failure;
+    /// The process died during the apply. See `error.steps_done`.
+    Interrupted = "interrupted", Failure;
+    /// The plugin's result, plan or error breaks the contract.
+    BadResult = "bad_result", Failure;
+    /// The manifest is malformed, or contradicts the component.
+    BadManifest = "bad_manifest", Failure;
+    /// The file is not a WebAssembly component that can be compiled.
+    BadBundle = "bad_bundle", Failure;
+    /// The component imports something that this host does not offer.
+    UnknownImport = "unknown_import", Failure;
+    /// The home, bundle or contract is from a newer Tollgate.
+    NewerVersion = "newer_version", Failure;
+    /// The journal has been edited or cut short.
+    JournalBroken = "journal_broken", Failure;
+    /// The database failed.
+    Storage = "storage", Failure;
+}
+
+impl From<Code> for String {
+    fn from(code: Code) -> String {
+        code.as_str().to_owned()
+    }
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.as_str())
+    }
+}
+
+/// An error as every front reports it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    /// What programs match on.
+    pub code: Code,
+    /// What went wrong and what to do next.
+    pub message: String,
+    /// Whether the same call may succeed later.
+    pub retryable: bool,
+    /// Further members, such as `plan`. A plugin can set only `details`.
+    #[serde(flatten)]
+    pub facts: Box<Map<String, Value>>,
+}
+
+impl Error {
+    /// An error that trying again won't mend, unless its code says to wait.
+    pub fn new(code: Code, message: impl Into<String>) -> Error {
+        Error {
+            retryable: matches!(code, Code::Busy | Code::StillRunning),
+            code,
+            message: message.into(),
+            facts: Box::default(),
+        }
+    }
+
+    /// A wrong argument, by name.
+    pub fn bad_argument(field: &str, problem: impl fmt::Display) -> Error {
+        Error::new(Code::BadArguments, format!("{field}: {problem}"))
+            .with("details", serde_json::json!({ "field": field }))
+    }
+
+    /// A failure of the operating system while `doing` something, such as "read /books/jan.csv".
+    pub fn io(doing: impl fmt::Display, cause: &std::io::Error) -> Error {
+        let code = match cause.kind() {
+            std::io::ErrorKind::NotFound => Code::NotFound,
+            std::io::ErrorKind::AlreadyExists => Code::AlreadyExists,
+            _ => Code::Io,
+        };
+        Error::new(code, format!("cannot {doing}: {cause}"))
+    }
+
+    /// Adds a member.
+    pub fn with(mut self, name: &str, fact: impl Into<Value>) -> Error {
+        self.facts.insert(name.to_owned(), fact.into());
+        self
+    }
+
+    /// `{"error":{…}}`, the form on the wire.
+    pub fn envelope(&self) -> Value {
+        serde_json::json!({ "error": self })
+    }
+}

@@ -1,0 +1,206 @@
+//! What a manifest must satisfy before it is installed.
+
+use std::collections::BTreeSet;
+
+use super::{Action, Manifest, Tool};
+use crate::names::is_name;
+use crate::{Address, Code, Error, Result, exposure, wording};
+
+const NAME_RULE: &str = "up to 64 letters, digits, - and _, starting with a letter";
+
+impl Manifest {
+    /// Refuses a manifest that is unfit to list or call, saying what to change.
+    pub fn check(&self) -> Result<()> {
+        require(self.manifest_version > 0, || {
+            "manifest_version starts at 1".to_owned()
+        })?;
+        let is_version = |byte: u8| byte.is_ascii_alphanumeric() || b".+-_".contains(&byte);
+        require(
+            (1..=64).contains(&self.version.len()) && self.version.bytes().all(is_version),
+            || "version must be up to 64 letters, digits and . + - _".to_owned(),
+        )?;
+        require(!self.tools.is_empty(), || "it lists no tool".to_owned())?;
+        if let Some(fault) = self.settings.as_ref().and_then(|schema| schema.fault()) {
+            return Err(unfit(format!("the settings' schema {fault}")));
+        }
+        self.tools.iter().try_for_each(check_tool)?;
+        for (tool, action) in self.actions() {
+            check_action(tool, action)?;
+            require(action.export.is_some() == self.plain, || {
+                format!(
+                    "{}: only a plain component's actions name an export",
+                    action.name
+                )
+            })?;
+        }
+        self.check_unique_names()
+    }
+
+    fn check_unique_names(&self) -> Result<()> {
+        let mut names: Vec<String> = self.tools.iter().map(|tool| tool.name.clone()).collect();
+        for (tool, action) in self.actions() {
+            names.push(Address::new(&tool.name, &action.name).to_string());
+            names.extend(Some(tool.flat_name(action)).filter(|flat| *flat != tool.name));
+            // An alias may repeat the flat name, since both lead to the same action.
+            let aliases = action.aliases.iter().cloned();
+            names.extend(aliases.filter(|alias| *alias != tool.flat_name(action)));
+        }
+        let mut seen = BTreeSet::new();
+        for name in names {
+            require(seen.insert(name.to_lowercase()), || {
+                format!("the name {name} is used twice")
+            })?;
+        }
+        match self.claimed_names().contains("tollgate") {
+            true => Err(Error::new(
+                Code::NameCollision,
+                "the tool name tollgate is the host's own",
+            )),
+            false => Ok(()),
+        }
+    }
+}
+
+fn check_tool(tool: &Tool) -> Result<()> {
+    let name = &tool.name;
+    check_name("the tool name", name)?;
+    require(!tool.actions.is_empty(), || format!("{name} has no action"))?;
+    tool.selector
+        .iter()
+        .try_for_each(|selector| check_name("the selector", selector))?;
+    let exists = |default: &String| tool.actions.iter().any(|action| action.name == *default);
+    require(tool.default_action.iter().all(exists), || {
+        format!("the default action of {name} is not among its actions")
+    })
+}
+
+fn check_action(tool: &Tool, action: &Action) -> Result<()> {
+    check_name("the action name", &action.name)?;
+    check_name("the joined name", &tool.flat_name(action))?;
+    let address = Address::new(&tool.name, &action.name);
+    exposure::check(address.as_str())?;
+    for alias in &action.aliases {
+        alias
+            .splitn(2, '.')
+            .try_for_each(|part| check_name("the alias", part))?;
+        exposure::check(alias)?;
+    }
+    for (which, schema) in [("input", &action.input), ("output", &action.output)] {
+        if let Some(fault) = schema.fault() {
+            return Err(unfit(format!("the {which} schema of {address} {fault}")));
+        }
+    }
+    if let Some(selector) = tool.selector() {
+        require(
+            action.input.value()["properties"].get(selector).is_none(),
+            || {
+                format!(
+                    "{address} has an argument called {selector}, which is its tool's selector; rename one"
+                )
+            },
+        )?;
+    }
+    require(
+        !action.plans || !action.effects.planned().is_empty(),
+        || format!("{address} has a plan function, but no effect class that needs a plan"),
+    )
+}
+
+fn check_name(what: &str, name: &str) -> Result<()> {
+    require(is_name(name), || {
+        format!(
+            "{what} {:?} must be {NAME_RULE}",
+            wording::clipped(name, 100)
+        )
+    })
+}
+
+fn require(holds: bool, problem: impl FnOnce() -> String) -> Result<()> {
+    holds.then_some(()).ok_or_else(|| unfit(problem()))
+}
+
+fn unfit(problem: String) -> Error {
+    Error::new(
+        Code::BadManifest,
+        format!("the manifest is unfit: {problem}"),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn checked(edit: impl FnOnce(&mut Value)) -> Result<()> {
+        let object = json!({ "type": "object" });
+        let action =
+            |name| json!({ "name": name, "description": "", "input": object, "output": object });
+        let tool = json!({ "name": "notes", "description": "", "actions": [action("add"), action("find")] });
+        let mut manifest = json!({
+            "manifest_version": 1, "name": "notes", "version": "1.0.0", "description": "", "tools": [tool],
+        });
+        edit(&mut manifest);
+        Manifest::parse(manifest.to_string().as_bytes())?.check()
+    }
+
+    fn check(member: &str, value: Value, code: Code, words: &str) {
+        let error =
+            checked(|manifest| manifest["tools"][0]["actions"][0][member] = value).unwrap_err();
+        assert_eq!(error.code, code, "{error}");
+        assert!(error.message.contains(words), "{error}");
+    }
+
+    #[test]
+    fn a_sound_manifest_passes() {
+        assert_eq!(checked(|_| ()), Ok(()));
+    }
+
+    #[test]
+    fn each_fault_of_an_action_is_named() {
+        check(
+            "name",
+            json!("find"),
+            Code::BadManifest,
+            "notes.find is used twice",
+        );
+        check("name", json!("a.b"), Code::BadManifest, "\"a.b\" must be");
+        check("name", json!("getClipboard"), Code::NotExposed, "clipboard");
+        check("aliases", json!(["paste"]), Code::NotExposed, "paste");
+        check(
+            "aliases",
+            json!(["Tollgate.apply"]),
+            Code::NameCollision,
+            "host's own",
+        );
+        check(
+            "effects",
+            json!(["teleport"]),
+            Code::BadManifest,
+            "no effect class",
+        );
+        check(
+            "plans",
+            json!(true),
+            Code::BadManifest,
+            "no effect class that needs a plan",
+        );
+        check(
+            "sudo",
+            json!(true),
+            Code::BadManifest,
+            "unknown field `sudo`",
+        );
+        let remote =
+            json!({ "type": "object", "properties": { "a": { "$ref": "https://example.com/a" } } });
+        check("input", remote, Code::BadManifest, "remote $ref");
+        let clash = json!({ "type": "object", "properties": { "action": {} } });
+        check("input", clash, Code::BadManifest, "selector");
+    }
+
+    #[test]
+    fn a_newer_format_is_named_as_such_whatever_it_holds() {
+        let newer = checked(|manifest| *manifest = json!({ "manifest_version": 2, "parts": [] }));
+        assert_eq!(newer.unwrap_err().code, Code::NewerVersion);
+    }
+}

@@ -1,0 +1,57 @@
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+/// A JSON Schema. It stays text until it is needed, because most runs use one action's alone.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Schema {
+    text: Box<RawValue>,
+    #[serde(skip)]
+    parsed: OnceLock<Value>,
+}
+
+impl Schema {
+    /// The schema. One nested too deeply to parse is `null`, which [`Schema::fault`] refuses.
+    pub fn value(&self) -> &Value {
+        let parse = || serde_json::from_str(self.text.get()).unwrap_or_default();
+        self.parsed.get_or_init(parse)
+    }
+
+    /// What rules this out as the schema of arguments, a result or settings.
+    pub(super) fn fault(&self) -> Option<String> {
+        if self.value()["type"] != "object" {
+            return Some("must have \"type\": \"object\", and be nested under 128 deep".to_owned());
+        }
+        let remote = remote_reference(self.value())?;
+        Some(format!(
+            "has the remote $ref {remote:?}; a schema must be whole in the manifest"
+        ))
+    }
+}
+
+impl From<Value> for Schema {
+    fn from(schema: Value) -> Schema {
+        Schema {
+            text: serde_json::value::to_raw_value(&schema).unwrap_or_default(),
+            parsed: schema.into(),
+        }
+    }
+}
+
+fn remote_reference(schema: &Value) -> Option<&str> {
+    match schema {
+        Value::Object(members) => members
+            .iter()
+            .find_map(|(key, value)| match value.as_str() {
+                Some(target) if key == "$ref" || key == "$dynamicRef" => {
+                    (!target.starts_with('#')).then_some(target)
+                }
+                _ => remote_reference(value),
+            }),
+        Value::Array(items) => items.iter().find_map(remote_reference),
+        _ => None,
+    }
+}

@@ -1,0 +1,186 @@
+//! Names and ids, each checked once where it enters.
+
+use std::borrow::Borrow;
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
+
+use crate::{Code, Error, wording};
+
+/// Bytes from the operating system's generator, fit for secrets.
+pub fn random_bytes<const COUNT: usize>() -> [u8; COUNT] {
+    let mut bytes = [0; COUNT];
+    getrandom::fill(&mut bytes).expect("the operating system supplies randomness");
+    bytes
+}
+
+macro_rules! checked_text {
+    ($(#[doc = $documentation:literal])+ $name:ident, $check:expr, $code:ident, $rule:literal) => {
+        $(#[doc = $documentation])+
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[serde(try_from = "String")]
+        pub struct $name(String);
+
+        impl $name {
+            /// As users write it.
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl TryFrom<String> for $name {
+            type Error = Error;
+
+            fn try_from(text: String) -> Result<$name, Error> {
+                let check: fn(&str) -> bool = $check;
+                if check(&text) {
+                    return Ok($name(text));
+                }
+                let message = format!("{:?} is not {}", wording::clipped(&text, 100), $rule);
+                Err(Error::new(Code::$code, message))
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = Error;
+
+            fn from_str(text: &str) -> Result<$name, Error> {
+                text.to_owned().try_into()
+            }
+        }
+
+        impl Borrow<str> for $name {
+            fn borrow(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.write_str(&self.0)
+            }
+        }
+    };
+}
+
+macro_rules! random_id {
+    ($(#[doc = $documentation:literal])+ $name:ident, $prefix:literal, $bytes:literal, $code:ident, $rule:literal) => {
+        checked_text!($(#[doc = $documentation])+ $name, |text| is_hex($prefix, $bytes, text), $code, $rule);
+
+        impl $name {
+            /// A new id.
+            pub fn random() -> $name {
+                $name(format!("{}{}", $prefix, hex::encode(random_bytes::<$bytes>())))
+            }
+        }
+    };
+}
+
+checked_text! {
+    /// A plugin's name.
+    PluginName, is_lower_case_name, Usage,
+    "a plugin's name: use up to 48 lower-case letters, digits, - and _, starting with a letter"
+}
+checked_text! {
+    /// A caller's name.
+    CallerName, is_lower_case_name, Usage,
+    "a caller's name: use up to 48 lower-case letters, digits, - and _, starting with a letter"
+}
+checked_text! {
+    /// A SHA-256 digest, as `sha256:HEX`.
+    Digest, |text| is_hex("sha256:", 32, text), Usage, "a digest: sha256: and 64 hex digits"
+}
+random_id! {
+    /// One pass through the gate.
+    CallId, "call-", 12, UnknownId, "a call's id"
+}
+random_id! {
+    /// A plan's id. It is short enough to type, and no secret.
+    PlanId, "plan-", 6, UnknownId, "a plan's id, such as plan-3f9a01c47b2e"
+}
+random_id! {
+    /// An artifact's id.
+    ArtifactId, "art-", 8, NotFound, "an artifact's id, such as art-3f9a01c47b2e5d68"
+}
+
+impl CallerName {
+    /// Whom the command line acts as.
+    pub fn operator() -> CallerName {
+        CallerName("operator".to_owned())
+    }
+
+    /// Whom `tollgate mcp` acts as.
+    pub fn agent() -> CallerName {
+        CallerName("agent".to_owned())
+    }
+}
+
+impl ArtifactId {
+    /// What makes an artifact's id a path.
+    pub const SCHEME: &str = "artifact:";
+
+    /// `artifact:ID`.
+    pub fn uri(&self) -> String {
+        format!("{}{self}", ArtifactId::SCHEME)
+    }
+}
+
+impl Digest {
+    /// The digest of these bytes.
+    pub fn of(bytes: impl AsRef<[u8]>) -> Digest {
+        Digest::finish(Sha256::new_with_prefix(bytes))
+    }
+
+    /// The digest of what the hasher was given.
+    pub fn finish(hasher: Sha256) -> Digest {
+        Digest(format!("sha256:{}", hex::encode(hasher.finalize())))
+    }
+
+    /// The hex digits alone.
+    pub fn hex(&self) -> &str {
+        &self.0["sha256:".len()..]
+    }
+}
+
+/// An action's full name, `tool.action`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Address(String);
+
+impl Address {
+    /// The address of an action that a checked manifest lists.
+    pub fn new(tool: &str, action: &str) -> Address {
+        Address(format!("{tool}.{action}"))
+    }
+
+    /// As users write it.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+/// The names that every MCP client accepts.
+pub(crate) fn is_name(text: &str) -> bool {
+    let allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
+    text.len() <= 64
+        && text.starts_with(|first: char| first.is_ascii_alphabetic())
+        && text.bytes().all(allowed)
+}
+
+fn is_lower_case_name(text: &str) -> bool {
+    is_name(text) && text.len() <= 48 && !text.bytes().any(|byte| byte.is_ascii_uppercase())
+}
+
+fn is_hex(prefix: &str, bytes: usize, text: &str) -> bool {
+    let is_digit = |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f');
+    let digits = text.strip_prefix(prefix);
+    digits.is_some_and(|digits| digits.len() == 2 * bytes && digits.bytes().all(is_digit))
+}

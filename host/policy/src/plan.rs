@@ -1,0 +1,143 @@
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::{Address, CallerName, Designation, Digest, Effects, Error, PlanId, Step};
+
+/// Where a plan is in its life.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// It waits for an approver.
+    Pending,
+    /// It may be applied, once.
+    Approved,
+    /// A process has claimed it.
+    Applying,
+    /// It was applied, and holds the result.
+    Applied,
+    /// The apply failed or found it stale, and it holds the error.
+    Failed,
+    /// The process that applied it died.
+    Interrupted,
+    /// An approver or its caller said no.
+    Rejected,
+    /// Its time ran out. This is never stored: see [`Plan::status_at`].
+    Expired,
+}
+
+impl Status {
+    /// Whether nothing more will happen to the plan.
+    pub fn is_final(self) -> bool {
+        !matches!(self, Status::Pending | Status::Approved | Status::Applying)
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+/// What a call would change, with all that is needed to apply it later in another process.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Plan {
+    /// Its id.
+    pub id: PlanId,
+    /// Where it is in its life.
+    pub status: Status,
+    /// Who asked.
+    pub caller: CallerName,
+    /// What they called.
+    pub action: Address,
+    /// The action's classes.
+    pub effects: Effects,
+    /// The checked arguments.
+    pub arguments: Value,
+    /// The arguments with secrets masked, for display.
+    pub shown_arguments: Value,
+    /// The paths that the operator named in them.
+    pub designated: Vec<Designation>,
+    /// Where the host is to save the call's artifact.
+    pub save_as: Option<PathBuf>,
+    /// The component that made it, which alone can apply it.
+    pub component: Digest,
+    /// The time that both plan and apply are given.
+    pub planned_at: Timestamp,
+    /// The randomness that both plan and apply are given.
+    pub seed: [u8; 32],
+    /// When it lapses.
+    pub expires_at: Timestamp,
+    /// The plugin's words.
+    pub summary: String,
+    /// The plugin's token for what it relied on.
+    pub fingerprint: String,
+    /// All that the apply may change.
+    pub steps: Vec<Step>,
+    /// Who approved or rejected it, and how.
+    pub approver: Option<String>,
+    /// How it ended.
+    pub outcome: Option<Result<Value, Error>>,
+}
+
+impl Plan {
+    /// Its status, allowing for expiry.
+    pub fn status_at(&self, now: Timestamp) -> Status {
+        match self.status {
+            Status::Pending | Status::Approved if now >= self.expires_at => Status::Expired,
+            status => status,
+        }
+    }
+
+    /// What its steps act on, apart from content: what a remembered approval covers.
+    pub fn targets(&self) -> BTreeSet<String> {
+        let target = |step: &Step| {
+            let parameters = step
+                .parameters
+                .iter()
+                .map(|(name, value)| format!(" {name}={value}"));
+            let operation = json!(step.operation);
+            format!(
+                "{}{}",
+                operation.as_str().unwrap_or_default(),
+                parameters.collect::<String>()
+            )
+        };
+        self.steps.iter().map(target).collect()
+    }
+
+    /// The plan as callers and approvers see it.
+    pub fn view(&self) -> Value {
+        let step = |step: &Step| {
+            let mut view = json!(step);
+            view["description"] = step.to_string().into();
+            view
+        };
+        let mut view = json!({
+            "id": self.id,
+            "status": self.status_at(Timestamp::now()),
+            "caller": self.caller,
+            "action": self.action,
+            "effects": self.effects,
+            "arguments": self.shown_arguments,
+            "component": self.component,
+            "planned_at": self.planned_at,
+            "expires_at": self.expires_at,
+            "plugin_summary": self.summary,
+            "steps": self.steps.iter().map(step).collect::<Vec<_>>(),
+        });
+        if let Some(approver) = &self.approver {
+            view["approver"] = approver.as_str().into();
+        }
+        match &self.outcome {
+            Some(Ok(result)) => view["result"] = result.clone(),
+            Some(Err(error)) => view["error"] = json!(error),
+            None => {}
+        }
+        view
+    }
+}
