@@ -1,1 +1,74 @@
-//! Tollgate's durable state: journal, plans, plugin stores and artifacts
+//! Tollgate's durable state: the journal, the rules, plans, plugin stores and artifacts.
+//!
+//! [`State`] is what a database must offer. Its one way to write is [`State::commit`], which takes a
+//! journal entry with the changes, so nothing stored can change without one.
+
+mod artifact;
+mod commit;
+pub mod journal;
+mod sqlite;
+pub mod store;
+
+pub use artifact::{Artifact, NewArtifact};
+pub use commit::{Change, Commit, Durability, Landed};
+pub use sqlite::Sqlite;
+use tollgate_policy::{ArtifactId, CallerName, Digest, Owner, Plan, PlanId, Result, Rules};
+
+/// Which plans to list.
+#[derive(Clone, Debug)]
+pub struct PlanQuery {
+    /// Only this caller's.
+    pub caller: Option<CallerName>,
+    /// Only those that are being applied, or may yet be.
+    pub open: bool,
+    /// The newest so many.
+    pub limit: u32,
+}
+
+/// A lock that other processes respect. It ends when it is dropped or its process dies.
+pub trait Lock: Send {
+    /// Ends the lock, whose name will never be needed again.
+    fn retire(self: Box<Self>);
+}
+
+/// A database that many processes share. Every method may block.
+pub trait State: Send + Sync {
+    /// Appends the entry and makes the changes, all or nothing.
+    fn commit(&self, commit: Commit<'_>) -> Result<Landed>;
+
+    /// A number that grows whenever the rules change. It is read once a call, so it must be cheap.
+    fn rules_revision(&self) -> Result<u64>;
+
+    /// The rules, with their revision.
+    fn rules(&self) -> Result<(u64, Rules)>;
+
+    /// An installed component or manifest.
+    fn blob(&self, digest: &Digest) -> Result<Vec<u8>>;
+
+    /// One plan.
+    fn plan(&self, id: &PlanId) -> Result<Option<Plan>>;
+
+    /// Plans, oldest first.
+    fn plans(&self, query: &PlanQuery) -> Result<Vec<Plan>>;
+
+    /// The [encoded](tollgate_policy::content::encode) content of a step, while its plan is open.
+    fn step_content(&self, plan: &PlanId, step: usize) -> Result<Option<Vec<u8>>>;
+
+    /// An artifact that has not expired.
+    fn artifact(&self, id: &ArtifactId) -> Result<Option<Artifact>>;
+
+    /// Its bytes.
+    fn artifact_bytes(&self, id: &ArtifactId) -> Result<Vec<u8>>;
+
+    /// The artifacts that have not expired, oldest first: one caller's, or all.
+    fn artifacts(&self, caller: Option<&CallerName>) -> Result<Vec<Artifact>>;
+
+    /// A plugin's store as it is now, unaffected by later commits.
+    fn snapshot(&self, owner: &Owner) -> Result<Box<dyn store::Snapshot>>;
+
+    /// Journal records, oldest first.
+    fn journal(&self, query: &journal::Query) -> Result<Vec<journal::Record>>;
+
+    /// Takes the lock of this name, unless someone holds it.
+    fn try_lock(&self, name: &str) -> Result<Option<Box<dyn Lock>>>;
+}

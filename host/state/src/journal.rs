@@ -1,0 +1,338 @@
+//! The journal's entries, and the hash chain that shows whether they have been changed.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use sha2::{Digest as _, Sha256};
+use tollgate_policy::{
+    AddressPattern, CallId, Caller, CallerName, Code, Digest, Effects, Error, PlanId, Result,
+};
+
+use crate::State;
+
+/// What an entry records.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// The gate turned a request away.
+    Refused,
+    /// A plugin made a plan, or failed to.
+    Planned,
+    /// An approver said yes.
+    Approved,
+    /// An approver or the caller said no.
+    Rejected,
+    /// A plugin is about to run.
+    Started,
+    /// A step is about to change something outside the store, or has failed to.
+    Step,
+    /// A call ended.
+    Settled,
+    /// Something was changed by command: a grant, an install, a token, an upload.
+    Command,
+}
+
+/// The part of the gate that refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[allow(missing_docs, reason = "the stages are named in the gate's order")]
+pub enum Stage {
+    Resolve,
+    Exposure,
+    Allowlist,
+    Arguments,
+    Admission,
+    Plan,
+    Approval,
+    Sandbox,
+    Administration,
+}
+
+/// What a plugin did with its capabilities in one run.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Usage {
+    /// How often each operation was permitted.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub used: BTreeMap<&'static str, u64>,
+    /// The first few refusals, whether or not the plugin reported them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub refusals: Vec<Error>,
+    /// What it logged and printed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub log: Vec<String>,
+}
+
+/// One entry, as it is written.
+#[derive(Clone, Debug, Serialize)]
+pub struct Entry {
+    /// The format's version.
+    pub version: u32,
+    /// When.
+    pub time: Timestamp,
+    /// What it records.
+    pub kind: Kind,
+    /// The pass through the gate that it belongs to.
+    pub call: CallId,
+    /// Who.
+    pub caller: Caller,
+    /// The action's address, or the command's name.
+    pub action: String,
+    /// The component that ran.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub component: Option<Digest>,
+    /// The action's classes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effects: Option<Effects>,
+    /// The arguments, with secrets masked and long values replaced by their digests.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub arguments: Value,
+    /// The plan.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan: Option<PlanId>,
+    /// Who approved it, and how.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approver: Option<String>,
+    /// The part of the gate that refused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stage: Option<Stage>,
+    /// The plan's steps, or the one being taken, in the host's words.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<String>,
+    /// `ok`, or the error's code.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<String>,
+    /// The error's message, or an approver's reason.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    /// How long the call took.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub duration_us: Option<u64>,
+    /// What the plugin did.
+    #[serde(flatten)]
+    pub usage: Usage,
+}
+
+impl Entry {
+    /// The first entry of a new pass through the gate.
+    pub fn new(kind: Kind, caller: Caller, action: impl Into<String>) -> Entry {
+        Entry {
+            version: 1,
+            time: Timestamp::now(),
+            kind,
+            call: CallId::random(),
+            caller,
+            action: action.into(),
+            component: None,
+            effects: None,
+            arguments: Value::Null,
+            plan: None,
+            approver: None,
+            stage: None,
+            steps: Vec::new(),
+            outcome: None,
+            message: None,
+            duration_us: None,
+            usage: Usage::default(),
+        }
+    }
+
+    /// A later entry of the same pass.
+    pub fn then(&self, kind: Kind) -> Entry {
+        Entry {
+            kind,
+            time: Timestamp::now(),
+            ..self.clone()
+        }
+    }
+
+    /// The entry, saying how things ended.
+    pub fn ending(mut self, error: Option<&Error>) -> Entry {
+        self.outcome = Some(error.map_or("ok", |error| error.code.as_str()).to_owned());
+        self.message = error.map(|error| error.message.clone());
+        self
+    }
+}
+
+/// One entry, as it is stored.
+#[derive(Clone, Debug)]
+pub struct Record {
+    /// Its place, from 1.
+    pub sequence: u64,
+    /// The [chained](chain) hash.
+    pub hash: String,
+    /// The entry's JSON, exactly as it was hashed.
+    pub body: String,
+    /// The copies of its members by which the database finds it.
+    pub index: Index,
+}
+
+/// The members of an entry that queries filter on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Index {
+    /// The time, in milliseconds since 1970.
+    pub time: i64,
+    /// The caller's name.
+    pub caller: String,
+    /// The action.
+    pub action: String,
+    /// The plan's id.
+    pub plan: Option<String>,
+}
+
+impl Record {
+    /// The entry with its sequence number and hash. One that no longer parses is shown as it stands.
+    pub fn view(&self) -> Value {
+        let mut view = Map::from_iter([("sequence".to_owned(), self.sequence.into())]);
+        match serde_json::from_str::<Map<String, Value>>(&self.body) {
+            Ok(members) => view.extend(members),
+            Err(_) => view.extend([("unreadable".to_owned(), self.body.as_str().into())]),
+        }
+        view.insert("hash".to_owned(), self.hash.as_str().into());
+        view.into()
+    }
+
+    fn index_agrees(&self) -> bool {
+        #[derive(Deserialize)]
+        struct Named {
+            name: String,
+        }
+        #[derive(Deserialize)]
+        struct Indexed {
+            time: Timestamp,
+            caller: Named,
+            action: String,
+            plan: Option<String>,
+        }
+
+        serde_json::from_str(&self.body).is_ok_and(
+            |Indexed {
+                 time,
+                 caller,
+                 action,
+                 plan,
+             }| {
+                self.index
+                    == Index {
+                        time: time.as_millisecond(),
+                        caller: caller.name,
+                        action,
+                        plan,
+                    }
+            },
+        )
+    }
+}
+
+/// Which records to read.
+#[derive(Clone, Debug, Default)]
+pub struct Query {
+    /// Only this caller's.
+    pub caller: Option<CallerName>,
+    /// Only these actions'.
+    pub action: Option<AddressPattern>,
+    /// Only this plan's.
+    pub plan: Option<PlanId>,
+    /// Only from this time on.
+    pub since: Option<Timestamp>,
+    /// The first `limit` records after this sequence number. Without it, the last `limit`.
+    pub after: Option<u64>,
+    /// How many.
+    pub limit: u32,
+}
+
+/// The SHA-256 of the previous record's hash (empty for the first), the sequence number and the
+/// body, with a line feed between each.
+pub fn chain(previous: &str, sequence: u64, body: &str) -> Digest {
+    let head = Sha256::new_with_prefix(format!("{previous}\n{sequence}\n"));
+    Digest::finish(head.chain_update(body))
+}
+
+/// The end of the chain at some moment, as `SEQUENCE:HASH`. Kept elsewhere, it shows whether the
+/// journal has since been cut short or written anew.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Checkpoint {
+    /// How many entries there were.
+    pub sequence: u64,
+    hash: String,
+}
+
+impl fmt::Display for Checkpoint {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}", self.sequence, self.hash)
+    }
+}
+
+impl FromStr for Checkpoint {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Checkpoint> {
+        let parsed = text.trim().split_once(':').and_then(|(sequence, hash)| {
+            let checkpoint = Checkpoint {
+                sequence: sequence.parse().ok()?,
+                hash: hash.to_owned(),
+            };
+            (checkpoint == Checkpoint::default() || hash.parse::<Digest>().is_ok())
+                .then_some(checkpoint)
+        });
+        let problem = "a checkpoint is what `tollgate journal verify` printed, such as 12:sha256:…";
+        parsed.ok_or_else(|| Error::new(Code::Usage, problem))
+    }
+}
+
+/// Follows the whole chain, and returns its end.
+pub fn verify(state: &dyn State, checkpoint: Option<&Checkpoint>) -> Result<Checkpoint> {
+    let broken = |sequence: u64, problem: &str| {
+        Error::new(
+            Code::JournalBroken,
+            format!("journal entry {sequence} {problem}"),
+        )
+        .with("sequence", sequence)
+    };
+    let mut end = Checkpoint::default();
+    loop {
+        let query = Query {
+            after: Some(end.sequence),
+            limit: 1000,
+            ..Query::default()
+        };
+        let page = state.journal(&query)?;
+        if page.is_empty() {
+            break;
+        }
+        for record in page {
+            let sequence = end.sequence + 1;
+            if record.sequence != sequence {
+                return Err(broken(sequence, "is missing"));
+            }
+            if chain(&end.hash, sequence, &record.body).as_str() != record.hash
+                || !record.index_agrees()
+            {
+                return Err(broken(sequence, "has been changed"));
+            }
+            end = Checkpoint {
+                sequence,
+                hash: record.hash,
+            };
+            if checkpoint.is_some_and(|kept| kept.sequence == sequence && *kept != end) {
+                return Err(broken(
+                    sequence,
+                    "is not the checkpoint's: the journal has been written anew",
+                ));
+            }
+        }
+    }
+    match checkpoint {
+        Some(kept) if kept.sequence > end.sequence => {
+            let problem = format!(
+                "is missing: the journal has been cut short after entry {}",
+                end.sequence
+            );
+            Err(broken(kept.sequence, &problem))
+        }
+        _ => Ok(end),
+    }
+}

@@ -1,0 +1,183 @@
+//! [`State`] in one SQLite file in WAL mode, with lock files beside it.
+
+mod locks;
+mod pool;
+mod reads;
+mod store;
+#[cfg(test)]
+mod tests;
+mod writes;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use rusqlite::{ErrorCode, OptionalExtension, Params, params};
+use serde::de::DeserializeOwned;
+use tollgate_policy::{
+    ArtifactId, CallerName, Code, Digest, Error, Owner, Plan, PlanId, Result, Rules,
+};
+
+use self::pool::Pool;
+use crate::store::Snapshot;
+use crate::{Artifact, Commit, Landed, Lock, PlanQuery, State, journal};
+
+/// The state of one home.
+pub struct Sqlite {
+    pool: Arc<Pool>,
+    /// Threads queue here, since SQLite's own wait for its write lock is a poll.
+    writer: Mutex<()>,
+    locks: PathBuf,
+}
+
+impl Sqlite {
+    /// Opens `tollgate.db` in an existing folder, creating or upgrading it. One from a newer
+    /// Tollgate is refused, untouched.
+    pub fn open(home: &Path) -> Result<Sqlite> {
+        let locks = home.join("locks");
+        Ok(Sqlite {
+            pool: Pool::open(home.join("tollgate.db"), &locks)?,
+            writer: Mutex::new(()),
+            locks,
+        })
+    }
+
+    fn one<Value: rusqlite::types::FromSql>(
+        &self,
+        sql: &str,
+        parameters: impl Params,
+    ) -> Result<Option<Value>> {
+        let connection = self.pool.take()?;
+        let mut statement = connection.prepare_cached(sql).map_err(failed)?;
+        statement
+            .query_row(parameters, |row| row.get(0))
+            .optional()
+            .map_err(failed)
+    }
+
+    fn bodies<Body: DeserializeOwned>(
+        &self,
+        sql: &str,
+        parameters: impl Params,
+    ) -> Result<Vec<Body>> {
+        let connection = self.pool.take()?;
+        let mut statement = connection.prepare_cached(sql).map_err(failed)?;
+        let rows = statement.query_map(parameters, |row| row.get::<_, String>(0));
+        rows.map_err(failed)?
+            .map(|body| parse(&body.map_err(failed)?))
+            .collect()
+    }
+}
+
+impl State for Sqlite {
+    fn commit(&self, commit: Commit<'_>) -> Result<Landed> {
+        let _turn = self.writer.lock();
+        writes::commit(&mut self.pool.take()?, commit)
+    }
+
+    fn rules_revision(&self) -> Result<u64> {
+        let revision = self.one::<i64>("SELECT revision FROM rules", [])?;
+        Ok(revision.unwrap_or_default().unsigned_abs())
+    }
+
+    fn rules(&self) -> Result<(u64, Rules)> {
+        reads::rules(&*self.pool.take()?)
+    }
+
+    fn blob(&self, digest: &Digest) -> Result<Vec<u8>> {
+        let bytes = self.one::<Vec<u8>>(
+            "SELECT bytes FROM blobs WHERE digest = ?",
+            [digest.as_str()],
+        )?;
+        bytes
+            .filter(|bytes| Digest::of(bytes) == *digest)
+            .ok_or_else(|| {
+                let message = format!(
+                    "the stored copy of {digest} is missing or damaged; install the plugin again"
+                );
+                Error::new(Code::Storage, message)
+            })
+    }
+
+    fn plan(&self, id: &PlanId) -> Result<Option<Plan>> {
+        Ok(self
+            .bodies("SELECT body FROM plans WHERE id = ?", [id.as_str()])?
+            .pop())
+    }
+
+    fn plans(&self, query: &PlanQuery) -> Result<Vec<Plan>> {
+        let open = "(status = 'applying' OR status IN ('pending', 'approved') AND expires_at > ?3)";
+        let sql = format!(
+            "SELECT body FROM plans WHERE (?1 IS NULL OR caller = ?1) AND {} ORDER BY rowid DESC LIMIT ?2",
+            if query.open { open } else { "?3" }
+        );
+        let caller = query.caller.as_ref().map(CallerName::as_str);
+        let mut plans = self.bodies(&sql, params![caller, query.limit, now()])?;
+        plans.reverse();
+        Ok(plans)
+    }
+
+    fn step_content(&self, plan: &PlanId, step: usize) -> Result<Option<Vec<u8>>> {
+        let sql = "SELECT bytes FROM step_contents WHERE plan = ? AND step = ?";
+        self.one(sql, params![plan.as_str(), step as i64])
+    }
+
+    fn artifact(&self, id: &ArtifactId) -> Result<Option<Artifact>> {
+        let sql = "SELECT body FROM artifacts WHERE id = ? AND expires_at > ?";
+        Ok(self.bodies(sql, params![id.as_str(), now()])?.pop())
+    }
+
+    fn artifact_bytes(&self, id: &ArtifactId) -> Result<Vec<u8>> {
+        let bytes = self.one("SELECT bytes FROM artifacts WHERE id = ?", [id.as_str()])?;
+        bytes.ok_or_else(|| {
+            Error::new(
+                Code::NotFound,
+                format!("the artifact {id} has been discarded"),
+            )
+        })
+    }
+
+    fn artifacts(&self, caller: Option<&CallerName>) -> Result<Vec<Artifact>> {
+        let sql = "SELECT body FROM artifacts WHERE (?1 IS NULL OR caller = ?1) AND expires_at > ?2 ORDER BY rowid";
+        self.bodies(sql, params![caller.map(CallerName::as_str), now()])
+    }
+
+    fn snapshot(&self, owner: &Owner) -> Result<Box<dyn Snapshot>> {
+        Ok(Box::new(
+            store::Reading::begin(self.pool.take()?, owner).map_err(failed)?,
+        ))
+    }
+
+    fn journal(&self, query: &journal::Query) -> Result<Vec<journal::Record>> {
+        reads::journal(&*self.pool.take()?, query).map_err(failed)
+    }
+
+    fn try_lock(&self, name: &str) -> Result<Option<Box<dyn Lock>>> {
+        let lock = locks::LockFile::open(&self.locks, name)?;
+        Ok(lock.try_take()?.then(|| Box::new(lock) as Box<dyn Lock>))
+    }
+}
+
+fn now() -> i64 {
+    Timestamp::now().as_millisecond()
+}
+
+fn parse<Body: DeserializeOwned>(body: &str) -> Result<Body> {
+    let damaged = |cause| {
+        Error::new(
+            Code::Storage,
+            format!("the database holds a damaged record: {cause}"),
+        )
+    };
+    serde_json::from_str(body).map_err(damaged)
+}
+
+fn failed(cause: rusqlite::Error) -> Error {
+    match cause.sqlite_error_code() {
+        Some(ErrorCode::DatabaseBusy) => {
+            Error::new(Code::Busy, "another process keeps the database locked")
+        }
+        _ => Error::new(Code::Storage, format!("the database failed: {cause}")),
+    }
+}

@@ -1,0 +1,68 @@
+use rusqlite::types::Value;
+use rusqlite::{Connection, params_from_iter};
+use tollgate_policy::{Result, Rules};
+
+use super::{failed, parse};
+use crate::journal::{Index, Query, Record};
+
+pub(super) fn rules(connection: &Connection) -> Result<(u64, Rules)> {
+    let row = connection.query_row("SELECT revision, body FROM rules", [], |row| row.try_into());
+    let (revision, body): (i64, String) = row.map_err(failed)?;
+    Ok((revision.unsigned_abs(), parse(&body)?))
+}
+
+pub(super) fn journal(connection: &Connection, query: &Query) -> rusqlite::Result<Vec<Record>> {
+    let text = |text: &dyn ToString| Value::Text(text.to_string());
+    let after = query
+        .after
+        .map(|after| i64::try_from(after).unwrap_or(i64::MAX));
+    let filters = [
+        ("sequence > ?", after.map(Value::Integer)),
+        (
+            "caller = ?",
+            query.caller.as_ref().map(|caller| text(caller)),
+        ),
+        ("plan = ?", query.plan.as_ref().map(|plan| text(plan))),
+        (
+            "time >= ?",
+            query.since.map(|since| since.as_millisecond().into()),
+        ),
+        // A pattern's only special character is a last `*`, which means the same to GLOB.
+        (
+            "action || '.' GLOB ? || '.*'",
+            query
+                .action
+                .as_ref()
+                .map(|action| text(&action.to_string().replace(".*", ""))),
+        ),
+    ];
+    let filters = filters
+        .into_iter()
+        .filter_map(|(sql, value)| Some((sql, value?)));
+    let (conditions, values): (Vec<_>, Vec<_>) = filters.chain([("?", Value::Integer(1))]).unzip();
+    let sql = format!(
+        "SELECT sequence, hash, body, time, caller, action, plan FROM journal WHERE {} ORDER BY sequence {} LIMIT ?",
+        conditions.join(" AND "),
+        if after.is_some() { "ASC" } else { "DESC" },
+    );
+    let parameters = params_from_iter(values.into_iter().chain([query.limit.into()]));
+    let mut statement = connection.prepare_cached(&sql)?;
+    let rows = statement.query_map(parameters, |row| {
+        let (sequence, hash, body, time, caller, action, plan) = row.try_into()?;
+        let index = Index {
+            time,
+            caller,
+            action,
+            plan,
+        };
+        Ok(Record {
+            sequence: i64::unsigned_abs(sequence),
+            hash,
+            body,
+            index,
+        })
+    })?;
+    let mut records = rows.collect::<rusqlite::Result<Vec<_>>>()?;
+    records.sort_by_key(|record| record.sequence);
+    Ok(records)
+}

@@ -1,0 +1,210 @@
+//! The one write transaction.
+
+use std::num::NonZeroU32;
+
+use rusqlite::{OptionalExtension, params};
+use serde::Serialize;
+use tollgate_policy::{Digest, Error, Limits, Plan, Result, Rules, Status};
+
+use super::pool::Pooled;
+use super::{failed, now, store};
+use crate::journal::{self, Entry};
+use crate::{Change, Commit, Durability, Landed, NewArtifact};
+
+/// Why a transaction stops short. Dropping the connection then rolls it back.
+enum Stop {
+    Overtaken,
+    Failed(Error),
+}
+
+impl From<rusqlite::Error> for Stop {
+    fn from(cause: rusqlite::Error) -> Stop {
+        Stop::Failed(failed(cause))
+    }
+}
+
+pub(super) fn commit(connection: &mut Pooled, commit: Commit<'_>) -> Result<Landed> {
+    match transact(connection, commit) {
+        Ok(()) => Ok(Landed::Yes),
+        Err(Stop::Overtaken) => Ok(Landed::Overtaken),
+        Err(Stop::Failed(error)) => Err(error),
+    }
+}
+
+fn transact(
+    connection: &mut Pooled,
+    Commit {
+        entry,
+        changes,
+        durability,
+    }: Commit<'_>,
+) -> Result<(), Stop> {
+    connection.set_durability(if changes.is_empty() {
+        durability
+    } else {
+        Durability::Disk
+    })?;
+    connection.run("BEGIN IMMEDIATE", [])?;
+    for change in changes {
+        make(connection, change)?;
+    }
+    append(connection, entry)?;
+    connection.run("COMMIT", [])?;
+    Ok(())
+}
+
+fn append(connection: &Pooled, entry: &Entry) -> rusqlite::Result<()> {
+    let (last, previous): (i64, String) = connection
+        .prepare_cached("SELECT sequence, hash FROM journal ORDER BY sequence DESC LIMIT 1")?
+        .query_row([], |row| row.try_into())
+        .optional()?
+        .unwrap_or_default();
+    let body = json(entry)?;
+    let hash = journal::chain(&previous, last.unsigned_abs() + 1, &body);
+    let (time, caller) = (entry.time.as_millisecond(), entry.caller.name.as_str());
+    let plan = entry.plan.as_ref().map(|plan| plan.as_str());
+    let row = params![
+        last + 1,
+        time,
+        caller,
+        entry.action,
+        plan,
+        hash.as_str(),
+        body
+    ];
+    connection
+        .run("INSERT INTO journal VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        .map(drop)
+}
+
+fn make(connection: &Pooled, change: Change<'_>) -> Result<(), Stop> {
+    match change {
+        Change::Rules { replacing, rules } => replace_rules(connection, replacing, rules)?,
+        Change::Blob(bytes) => {
+            connection.run(
+                "INSERT OR REPLACE INTO blobs VALUES (?, ?)",
+                params![Digest::of(bytes).as_str(), bytes],
+            )?;
+        }
+        Change::NewPlan { plan, contents } => add_plan(connection, plan, contents)?,
+        Change::MovePlan { from, plan } => move_plan(connection, from, plan)?,
+        Change::Store {
+            owner,
+            writes,
+            quota_mib,
+        } => {
+            let (before, after) = store::write(connection, owner, writes)?;
+            // A store that is over its quota may still shrink.
+            if after > before {
+                check_quota(after, "the plugin's store", "store_mib", quota_mib)?;
+            }
+        }
+        Change::DropStore(owner) => store::delete(connection, owner)?,
+        Change::NewArtifact {
+            artifact,
+            quota_mib,
+        } => {
+            let held = add_artifact(connection, artifact)?;
+            check_quota(
+                held,
+                "the caller's artifacts",
+                "artifact_quota_mib",
+                quota_mib,
+            )?;
+        }
+        Change::DropArtifact(id) => {
+            connection.run("DELETE FROM artifacts WHERE id = ?", [id.as_str()])?;
+        }
+    }
+    Ok(())
+}
+
+fn replace_rules(connection: &Pooled, replacing: u64, rules: &Rules) -> Result<(), Stop> {
+    let sql = "UPDATE rules SET revision = revision + 1, body = ? WHERE revision = ?";
+    if connection.run(sql, params![json(rules)?, replacing as i64])? == 0 {
+        return Err(Stop::Overtaken);
+    }
+    let sql = "DELETE FROM blobs WHERE digest NOT IN (SELECT value FROM json_each(?))";
+    connection.run(sql, [json(&rules.blobs())?])?;
+    Ok(())
+}
+
+fn add_plan(
+    connection: &Pooled,
+    plan: &Plan,
+    contents: &[Option<Vec<u8>>],
+) -> rusqlite::Result<()> {
+    let (id, expires_at) = (plan.id.as_str(), plan.expires_at.as_millisecond());
+    let row = params![
+        id,
+        plan.caller.as_str(),
+        plan.status.to_string(),
+        expires_at,
+        json(plan)?
+    ];
+    connection.run("INSERT INTO plans VALUES (?, ?, ?, ?, ?)", row)?;
+    connection.run("DELETE FROM step_contents WHERE expires_at <= ?", [now()])?;
+    for (step, bytes) in contents
+        .iter()
+        .enumerate()
+        .filter(|(_, bytes)| bytes.is_some())
+    {
+        connection.run(
+            "INSERT INTO step_contents VALUES (?, ?, ?, ?)",
+            params![id, step as i64, expires_at, bytes],
+        )?;
+    }
+    Ok(())
+}
+
+fn move_plan(connection: &Pooled, from: Status, plan: &Plan) -> Result<(), Stop> {
+    let row = params![
+        plan.status.to_string(),
+        json(plan)?,
+        plan.id.as_str(),
+        from.to_string()
+    ];
+    if connection.run(
+        "UPDATE plans SET status = ?, body = ? WHERE id = ? AND status = ?",
+        row,
+    )? == 0
+    {
+        return Err(Stop::Overtaken);
+    }
+    if plan.status.is_final() {
+        connection.run(
+            "DELETE FROM step_contents WHERE plan = ?",
+            [plan.id.as_str()],
+        )?;
+    }
+    Ok(())
+}
+
+/// Returns the size of all the caller's artifacts.
+fn add_artifact(connection: &Pooled, artifact: &NewArtifact) -> rusqlite::Result<i64> {
+    let about = artifact.about();
+    connection.run("DELETE FROM artifacts WHERE expires_at <= ?", [now()])?;
+    let expires_at = about.expires_at.as_millisecond();
+    let row = params![
+        about.id.as_str(),
+        about.caller.as_str(),
+        expires_at,
+        json(about)?,
+        artifact.bytes()
+    ];
+    connection.run("INSERT INTO artifacts VALUES (?, ?, ?, ?, ?)", row)?;
+    let sql = "SELECT sum(length(bytes) + length(body)) FROM artifacts WHERE caller = ?";
+    connection.query_row(sql, [about.caller.as_str()], |row| row.get(0))
+}
+
+fn check_quota(bytes: i64, what: &str, name: &str, quota_mib: NonZeroU32) -> Result<(), Stop> {
+    match bytes.unsigned_abs() <= Limits::mib(quota_mib) as u64 {
+        true => Ok(()),
+        false => Err(Stop::Failed(Limits::exceeded(what, name, quota_mib))),
+    }
+}
+
+fn json(value: &impl Serialize) -> rusqlite::Result<String> {
+    serde_json::to_string(value)
+        .map_err(|cause| rusqlite::Error::ToSqlConversionFailure(cause.into()))
+}
