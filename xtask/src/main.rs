@@ -1,2 +1,2 @@
 //! Tollgate's development tasks
-fn main(){}
+fn main() {}

@@ -1,2 +1,2 @@
 //! A WebAssembly plugin host for agent tools
-fn main(){}
+fn main() {}

@@ -1,0 +1,24 @@
+//! One module for each WIT interface. Each operation asks the [guard](crate::guard), then does.
+
+pub(crate) mod artifacts;
+pub(crate) mod context;
+pub(crate) mod files;
+mod folders;
+pub(crate) mod log;
+pub(crate) mod store;
+pub(crate) mod wasi;
+
+use wasmtime::component::{HasSelf, Linker};
+
+use crate::bindings::Plugin;
+use crate::bindings::tollgate::plugin::types;
+use crate::host::Host;
+
+impl types::Host for Host {}
+
+/// Every interface is linked for every component, and refused at use: language runtimes import far
+/// more than their programs need.
+pub(crate) fn link(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
+    wasi::link(linker)?;
+    Plugin::add_to_linker::<_, HasSelf<_>>(linker, |host| host)
+}

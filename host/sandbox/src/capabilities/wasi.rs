@@ -1,0 +1,113 @@
+//! WASI 0.2: clocks, randomness and the granted folders. There is no environment, no argument and
+//! no standard input, and sockets and HTTP are refused.
+
+use std::future::Future;
+use std::path::PathBuf;
+
+use tollgate_policy::operation::Preopen;
+use tollgate_policy::{Code, Error, Result, wording};
+use wasmtime::component::Linker;
+use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
+use wasmtime_wasi_http::{
+    RequestOptions, WasiBody, WasiHttpCtx, WasiHttpCtxView, WasiHttpHooks, WasiHttpView,
+};
+
+use crate::host::Host;
+
+type HttpFuture<Value> = Box<dyn Future<Output = Result<Value, wasmtime_wasi_http::Error>> + Send>;
+
+#[derive(Default)]
+pub(crate) struct Wasi {
+    context: Option<WasiCtx>,
+    http: WasiHttpCtx,
+    network: NoNetwork,
+}
+
+impl Wasi {
+    pub(crate) fn refusal(self) -> Option<Error> {
+        self.network.first_refusal
+    }
+}
+
+pub(super) fn link(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
+    wasmtime_wasi::p2::add_to_linker_async(linker)?;
+    wasmtime_wasi_http::p2::add_only_http_to_linker_async(linker)
+}
+
+/// Preopens can't be checked one operation at a time, so they are read-only, but for a plain
+/// component under an approved plan.
+pub(crate) fn prepare(host: &mut Host, imports_preopens: bool, is_plain: bool) -> Result<()> {
+    let mut builder = WasiCtx::builder();
+    builder.stdout(host.log.stdout()).stderr(host.log.stderr());
+    let guard = &mut host.guard;
+    let is_due = |folders: Option<Vec<PathBuf>>| {
+        imports_preopens && folders.is_some_and(|it| !it.is_empty())
+    };
+    let writable = match is_plain && is_due(guard.would_permit(Preopen::<true>)) {
+        true => guard.change(Preopen::<true>, |permit| Ok(permit.target))?,
+        false => Vec::new(),
+    };
+    let mut readable = match is_due(guard.would_permit(Preopen::<false>)) {
+        true => guard.permit(Preopen::<false>)?.target,
+        false => Vec::new(),
+    };
+    // A guest picks the longest match, which must not be a read-only folder inside a writable one.
+    readable.retain(|folder| !writable.iter().any(|outer| folder.starts_with(outer)));
+    for (folders, permissions) in [
+        (writable, FsPerms::ReadWrite),
+        (readable, FsPerms::ReadOnly),
+    ] {
+        // A granted folder that has gone, or become a link, is left out; the others still work.
+        for folder in folders
+            .iter()
+            .filter(|folder| super::folders::is_real(folder))
+        {
+            let _ = builder.preopened_dir(folder, folder.to_string_lossy(), permissions);
+        }
+    }
+    host.wasi.context = Some(builder.build());
+    Ok(())
+}
+
+impl WasiView for Host {
+    fn ctx(&mut self) -> WasiCtxView<'_> {
+        let ctx = self
+            .wasi
+            .context
+            .get_or_insert_with(|| WasiCtx::builder().build());
+        WasiCtxView {
+            ctx,
+            table: &mut self.table,
+        }
+    }
+}
+
+impl WasiHttpView for Host {
+    fn http(&mut self) -> WasiHttpCtxView<'_> {
+        WasiHttpCtxView {
+            hooks: &mut self.wasi.network,
+            table: &mut self.table,
+            ctx: &mut self.wasi.http,
+        }
+    }
+}
+
+#[derive(Default)]
+struct NoNetwork {
+    first_refusal: Option<Error>,
+}
+
+impl WasiHttpHooks for NoNetwork {
+    fn send_request(
+        &mut self,
+        request: http::Request<WasiBody>,
+        _: Option<RequestOptions>,
+        _: HttpFuture<()>,
+    ) -> HttpFuture<(http::Response<WasiBody>, HttpFuture<()>)> {
+        let host = wording::clipped(request.uri().host().unwrap_or_default(), 255);
+        let message = format!("the plugin may not reach {host}: plugins have no network.");
+        self.first_refusal
+            .get_or_insert(Error::new(Code::NotGranted, message));
+        Box::new(async { Err(wasmtime_wasi_http::Error::HttpRequestDenied) })
+    }
+}

@@ -1,0 +1,196 @@
+//! Components with no `tools` export: each function that they export is an action.
+
+mod values;
+
+use std::collections::BTreeSet;
+
+use serde_json::{Map, Value, json};
+use tollgate_policy::{
+    Action, Capability, Code, Effects, Error, Manifest, PluginName, Result, Tool, wording,
+};
+use wasmtime::Store;
+use wasmtime::component::types::{ComponentFunc, ComponentItem};
+use wasmtime::component::{Component, Instance, Type, Val};
+
+use self::values::identifier;
+use crate::host::Host;
+use crate::program::check_result_size;
+
+struct Export {
+    interface: Option<String>,
+    name: String,
+    function: ComponentFunc,
+}
+
+pub(crate) fn reflect(
+    component: &Component,
+    name: &PluginName,
+    effects: Effects,
+) -> Result<Manifest> {
+    let exports = exports(component);
+    let action = |export: &Export| {
+        let is_unique = exports
+            .iter()
+            .filter(|other| other.name == export.name)
+            .count()
+            == 1;
+        export.action(is_unique, effects)
+    };
+    let actions: Vec<Action> = exports.iter().filter_map(action).collect();
+    if actions.is_empty() {
+        let message = "the component exports no function that can be called with JSON: resources and streams can't be";
+        return Err(Error::new(Code::BadBundle, message));
+    }
+    let is_taken = |selector: &&str| {
+        actions
+            .iter()
+            .any(|it| it.input.value()["properties"].get(*selector).is_some())
+    };
+    let selector = ["action", "function", "exported_function"]
+        .into_iter()
+        .find(|selector| !is_taken(selector));
+    let description = format!("The functions of the component {name}.");
+    Ok(Manifest {
+        manifest_version: Manifest::VERSION,
+        name: name.clone(),
+        version: "0".to_owned(),
+        description: description.clone(),
+        plain: true,
+        capabilities: if effects.is_empty() {
+            BTreeSet::new()
+        } else {
+            [Capability::Files].into()
+        },
+        settings: None,
+        tools: vec![Tool {
+            name: identifier(name.as_str()),
+            description,
+            selector: selector.map(str::to_owned),
+            default_action: None,
+            actions,
+        }],
+    })
+}
+
+pub(crate) async fn call(
+    store: &mut Store<Host>,
+    instance: &Instance,
+    export: &str,
+    arguments: &Value,
+) -> wasmtime::Result<Value> {
+    let index = export.split('#').try_fold(None, |within, name| {
+        instance
+            .get_export_index(&mut *store, within.as_ref(), name)
+            .map(Some)
+    });
+    let function = index
+        .flatten()
+        .and_then(|index| instance.get_func(&mut *store, index));
+    let function = function
+        .ok_or_else(|| Error::new(Code::BadBundle, format!("the component lacks {export}")))?;
+    let shape = function.ty(&*store);
+    let parameter = |(name, kind): (&str, Type)| {
+        let name = identifier(name);
+        values::from_json(&kind, &arguments[&name])
+            .ok_or_else(|| Error::bad_argument(&name, "does not fit its WIT type"))
+    };
+    let parameters = shape
+        .params()
+        .map(parameter)
+        .collect::<Result<Vec<Val>>>()?;
+    let mut results = vec![Val::Bool(false); shape.results().len()];
+    function
+        .call_async(&mut *store, &parameters, &mut results)
+        .await?;
+
+    let to_json =
+        |value: Option<Box<Val>>| value.map_or(Value::Null, |value| values::to_json(*value));
+    let (is_ok, value) = match results.pop() {
+        Some(Val::Result(Ok(value))) => (true, to_json(value)),
+        Some(Val::Result(Err(value))) => (false, to_json(value)),
+        value => (true, to_json(value.map(Box::new))),
+    };
+    check_result_size(value.to_string().len(), &store.data().limits)?;
+    match is_ok {
+        true => Ok(json!({ "result": value })),
+        false => Err(tool_error(export, value).into()),
+    }
+}
+
+fn tool_error(export: &str, value: Value) -> Error {
+    let message = match &value {
+        Value::Null => format!("{export} failed"),
+        Value::String(message) => message.clone(),
+        other => other.to_string(),
+    };
+    Error::new(
+        Code::Plugin("tool_error".to_owned()),
+        wording::clipped(&message, 8 << 10),
+    )
+    .with("details", json!({ "err": value }))
+}
+
+fn exports(component: &Component) -> Vec<Export> {
+    let engine = component.engine();
+    let mut exports = Vec::new();
+    let mut add = |interface: Option<&str>, name: &str, item: ComponentItem| {
+        if let ComponentItem::ComponentFunc(function) = item {
+            exports.push(Export {
+                interface: interface.map(str::to_owned),
+                name: name.to_owned(),
+                function,
+            });
+        }
+    };
+    for (name, export) in component.component_type().exports(engine) {
+        match export.ty {
+            ComponentItem::ComponentInstance(interface) => {
+                interface
+                    .exports(engine)
+                    .for_each(|(function, export)| add(Some(name), function, export.ty));
+            }
+            item => add(None, name, item),
+        }
+    }
+    exports
+}
+
+impl Export {
+    /// Nothing, for a resource's method or a function whose values JSON can't carry.
+    fn action(&self, is_unique: bool, effects: Effects) -> Option<Action> {
+        if self.name.starts_with('[') {
+            return None;
+        }
+        let input = values::record_schema(self.function.params())?;
+        let result = match self.function.results().next() {
+            Some(Type::Result(result)) => {
+                values::payload_schema(result.err()).and(values::payload_schema(result.ok()))
+            }
+            other => values::payload_schema(other),
+        };
+        let properties = Map::from_iter([("result".to_owned(), result?)]);
+        let export = self
+            .interface
+            .as_ref()
+            .map_or(self.name.clone(), |it| format!("{it}#{}", self.name));
+        let interface = self
+            .interface
+            .as_deref()
+            .and_then(|full| full.split('@').next()?.rsplit('/').next());
+        let name = interface
+            .filter(|_| !is_unique)
+            .map_or(self.name.clone(), |it| format!("{it}-{}", self.name));
+        Some(Action {
+            name: identifier(&name),
+            description: format!("Calls the component's function {export}."),
+            effects,
+            plans: false,
+            timeout_seconds: None,
+            aliases: Vec::new(),
+            export: Some(export),
+            input: input.into(),
+            output: json!({ "type": "object", "properties": properties, "required": ["result"] })
+                .into(),
+        })
+    }
+}
