@@ -1,1 +1,5 @@
-//! Tollgate's bundles: pack, sign, verify, push and pull
+//! Tollgate's bundles: pack, sign, verify, push and pull.
+
+mod bundle;
+
+pub use bundle::{Bundle, pack};

@@ -1,0 +1,90 @@
+//! A bundle is one WebAssembly component, with its manifest in a custom section.
+
+mod sections;
+
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+
+use tollgate_policy::{Code, Digest, Error, Manifest, Result};
+
+/// The bytes of a component, with or without a manifest. Reading one runs and compiles nothing.
+pub struct Bundle {
+    bytes: Vec<u8>,
+    digest: Digest,
+    manifest: Option<Range<usize>>,
+}
+
+impl Bundle {
+    /// The size of the largest bundle.
+    pub const MAX_BYTES: usize = 128 << 20;
+
+    /// Checks that the bytes are framed as a component, with at most one manifest.
+    pub fn parse(bytes: Vec<u8>) -> Result<Bundle> {
+        Bundle::check_size(bytes.len() as u64)?;
+        let manifest = match &sections::named(&bytes, &[Manifest::SECTION])?[..] {
+            [] => None,
+            [section] => Some(section.data.clone()),
+            _ => {
+                let message = "the bundle has more than one manifest. Pack it again.";
+                return Err(Error::new(Code::BadManifest, message));
+            }
+        };
+        if let Some(range) = manifest.clone()
+            && Manifest::parse(&bytes[range])?.plain
+        {
+            let message = "the manifest claims `plain`, which only the host may set. Remove it.";
+            return Err(Error::new(Code::BadManifest, message));
+        }
+        Ok(Bundle {
+            digest: Digest::of(&bytes),
+            bytes,
+            manifest,
+        })
+    }
+
+    /// Reads a file, and no more of it than a bundle may have.
+    pub fn read(path: &Path) -> Result<Bundle> {
+        let failed = |cause| Error::io(format_args!("read {}", path.display()), &cause);
+        let file = File::open(path).map_err(failed)?;
+        Bundle::check_size(file.metadata().map_err(failed)?.len())?;
+        let mut bytes = Vec::new();
+        let mut bounded = file.take(Bundle::MAX_BYTES as u64 + 1);
+        bounded.read_to_end(&mut bytes).map_err(failed)?;
+        Bundle::parse(bytes)
+    }
+
+    /// The whole file.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The digest of the whole file.
+    pub fn digest(&self) -> &Digest {
+        &self.digest
+    }
+
+    /// The manifest as it is stored. A plain component has none.
+    pub fn manifest_json(&self) -> Option<&[u8]> {
+        self.manifest.clone().map(|range| &self.bytes[range])
+    }
+
+    pub(crate) fn check_size(bytes: u64) -> Result<()> {
+        if bytes <= Bundle::MAX_BYTES as u64 {
+            return Ok(());
+        }
+        let message = format!(
+            "the bundle is too large: it has {bytes} bytes, and the limit is {} MiB",
+            Bundle::MAX_BYTES >> 20
+        );
+        Err(Error::new(Code::LimitExceeded, message))
+    }
+}
+
+/// The component with this manifest, in place of any that it had.
+pub fn pack(component: &[u8], manifest_json: &[u8]) -> Result<Vec<u8>> {
+    let mut bytes = sections::without(component, &[Manifest::SECTION])?;
+    sections::append(&mut bytes, Manifest::SECTION, manifest_json);
+    Ok(bytes)
+}
