@@ -4,7 +4,7 @@
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 pub use crate::schema::input_schema;
 use crate::schema::output_schema;
@@ -128,17 +128,54 @@ pub fn plan<Input: DeserializeOwned>(
 }
 
 fn parse<Input: DeserializeOwned>(arguments: &str) -> Result<Input> {
-    let mut reader = serde_json::Deserializer::from_str(arguments);
-    serde_path_to_error::deserialize(&mut reader).map_err(|error| {
-        // The position is in JSON that the host wrote, so it would tell the caller nothing.
-        let cause = error.inner();
-        let position = format!(" at line {} column {}", cause.line(), cause.column());
-        let problem = cause.to_string().replace(&position, "");
-        match error.path().iter().next() {
-            Some(_) => Error::bad_argument(&error.path().to_string(), problem),
+    read(arguments).map_err(|Fault { field, problem }| {
+        let problem_of = |text: &str| read::<Input>(text).err().map(|fault| fault.problem);
+        match field.or_else(|| blame(arguments, &problem, &problem_of)) {
+            Some(field) => Error::bad_argument(&field, problem),
             None => Error::new("bad_arguments", problem),
         }
     })
+}
+
+struct Fault {
+    field: Option<String>,
+    problem: String,
+}
+
+fn read<Input: DeserializeOwned>(arguments: &str) -> Result<Input, Fault> {
+    let mut reader = serde_json::Deserializer::from_str(arguments);
+    serde_path_to_error::deserialize(&mut reader).map_err(fault)
+}
+
+fn fault(error: serde_path_to_error::Error<serde_json::Error>) -> Fault {
+    // The position is in JSON that the host wrote, so it would tell the caller nothing.
+    let (cause, path) = (error.inner(), error.path());
+    let position = format!(" at line {} column {}", cause.line(), cause.column());
+    Fault {
+        field: path.iter().next().map(|_| path.to_string()),
+        problem: cause.to_string().replace(&position, ""),
+    }
+}
+
+/// Serde loses the path inside a flattened struct. The argument at fault is then the one whose
+/// removal takes the problem away, or failing that, the one whose value the problem quotes.
+fn blame(
+    arguments: &str,
+    problem: &str,
+    problem_of: &dyn Fn(&str) -> Option<String>,
+) -> Option<String> {
+    let is_absence = |problem: &str| problem.starts_with("missing field");
+    let arguments: Map<String, Value> = serde_json::from_str(arguments).ok()?;
+    let is_cause = |name: &&String| {
+        let mut others = arguments.clone();
+        others.remove(*name);
+        let remaining = problem_of(&Value::Object(others).to_string());
+        remaining.is_none_or(|other| other != problem && !is_absence(&other))
+    };
+    let is_quoted = |name: &&String| problem.contains(&arguments[*name].to_string());
+    let names = || arguments.keys().filter(|_| !is_absence(problem));
+    let found = names().find(is_cause).or_else(|| names().find(is_quoted));
+    found.cloned()
 }
 
 fn paragraphs(documentation: &[&str]) -> String {

@@ -10,8 +10,8 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::Result;
 use crate::export::Plugin;
+use crate::{Plan, Result};
 
 #[derive(Clone, Default)]
 struct World {
@@ -34,6 +34,12 @@ pub fn call(plugin: &Plugin, address: &str, arguments: Value) -> Result<Value> {
     let result = plugin.call(tool, action, &arguments.to_string());
     let result = result.inspect_err(|_| WORLD.set(before))?;
     Ok(serde_json::from_str(&result)?)
+}
+
+/// Plans `tool.action` with JSON, as the host would before it asks for approval.
+pub fn plan(plugin: &Plugin, address: &str, arguments: Value) -> Result<Plan> {
+    let (tool, action) = address.split_once('.').unwrap_or((address, address));
+    plugin.plan(tool, action, &arguments.to_string())
 }
 
 /// The content of an artifact that this thread made.
