@@ -1,0 +1,88 @@
+//! Small things that are stored whole, as JSON.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tollgate_sdk::Result;
+use tollgate_sdk::store::Space;
+
+use super::damaged;
+use crate::model::{Account, CategoryProfile, Document, Rate, Rule, Settings};
+
+/// What the keys of all records start with.
+pub const PREFIX: &str = "record/";
+
+/// Something that an [`Edit`](super::Edit) can store.
+pub trait Record: Serialize + DeserializeOwned {
+    /// The part of the key that all of this type share.
+    const KIND: &str;
+
+    /// What tells it from others of its kind, and orders them.
+    fn key(&self) -> String;
+}
+
+pub(super) fn full_key<R: Record>(key: &str) -> String {
+    format!("{PREFIX}{}/{key}", R::KIND)
+}
+
+/// The record with this key.
+pub fn get<R: Record>(key: &str) -> Result<Option<R>> {
+    Space::Working.get_json(&full_key::<R>(key))
+}
+
+/// Every record of a kind, in the order of their keys.
+pub fn all<R: Record>() -> Result<Vec<R>> {
+    let entries = Space::Working.scan_prefix(&full_key::<R>(""));
+    entries
+        .map(|entry| entry.and_then(|entry| entry.parse().map_err(|_| damaged(&entry.key))))
+        .collect()
+}
+
+impl Record for Settings {
+    const KIND: &str = "settings";
+
+    fn key(&self) -> String {
+        String::new()
+    }
+}
+
+impl Record for Account {
+    const KIND: &str = "account";
+
+    fn key(&self) -> String {
+        format!("{:06}", self.number.0)
+    }
+}
+
+impl Record for Document {
+    const KIND: &str = "document";
+
+    fn key(&self) -> String {
+        format!("{:010}", self.number.0)
+    }
+}
+
+impl Record for CategoryProfile {
+    const KIND: &str = "category";
+
+    fn key(&self) -> String {
+        self.name.key()
+    }
+}
+
+impl Record for Rule {
+    const KIND: &str = "rule";
+
+    fn key(&self) -> String {
+        self.name.to_lowercase()
+    }
+}
+
+/// A pair has one rate a day, whichever way round it was given.
+impl Record for Rate {
+    const KIND: &str = "rate";
+
+    fn key(&self) -> String {
+        let (first, second) = (self.from.min(self.to), self.from.max(self.to));
+        format!("{first}/{second}/{}", self.date)
+    }
+}
