@@ -43,6 +43,8 @@ pub enum ErrorKind {
     WrongDateOrder,
     /// The amounts can be read with either decimal mark.
     AmbiguousDecimalMark,
+    /// The amounts have no sign, yet the balance shows that some are money out.
+    AmbiguousSign,
     /// Several sheets hold transactions, or the given one does not exist.
     SheetNeeded,
     /// The dates have no year, and the statement prints none.
@@ -72,6 +74,7 @@ impl Error {
             ErrorKind::AmbiguousDateOrder => "ambiguous_date_order",
             ErrorKind::WrongDateOrder => "wrong_date_order",
             ErrorKind::AmbiguousDecimalMark => "ambiguous_decimal_mark",
+            ErrorKind::AmbiguousSign => "ambiguous_sign",
             ErrorKind::SheetNeeded => "sheet_needed",
             ErrorKind::YearNeeded => "year_needed",
             ErrorKind::Unbalanced { .. } => "unbalanced",
@@ -86,6 +89,7 @@ impl Error {
             ErrorKind::MappingNeeded | ErrorKind::BadMapping => Some("mapping"),
             ErrorKind::AmbiguousDateOrder | ErrorKind::WrongDateOrder => Some("date_order"),
             ErrorKind::AmbiguousDecimalMark => Some("decimal_mark"),
+            ErrorKind::AmbiguousSign => Some("charges_positive"),
             ErrorKind::SheetNeeded => Some("sheet"),
             ErrorKind::YearNeeded => Some("year"),
             ErrorKind::Unbalanced { .. } => Some("allow_unbalanced"),
@@ -102,9 +106,37 @@ impl Error {
         }
     }
 
+    pub(crate) fn bad_row(cause: impl Into<String>) -> Self {
+        Self::new(ErrorKind::BadRow, cause)
+    }
+
+    /// The error for `text` not being `expected`, such as "a date".
+    pub(crate) fn not_a(expected: &str, text: &str) -> Self {
+        Self::bad_row(format!("{} is not {expected}", quoted(text)))
+    }
+
+    pub(crate) fn malformed(cause: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Malformed, cause).remedy("Download the statement again.")
+    }
+
+    pub(crate) fn remedy(mut self, remedy: impl Into<String>) -> Self {
+        self.remedy = Some(remedy.into());
+        self
+    }
+
     pub(crate) fn at(mut self, place: Place) -> Self {
         self.place.get_or_insert(place);
         self
+    }
+}
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A value from a file, escaped and shortened for a message.
+pub(crate) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+        None => format!("{text:?}"),
     }
 }
 
@@ -125,9 +157,12 @@ impl std::error::Error for Error {}
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        Self::new(
-            ErrorKind::Unreadable,
-            format!("the file can't be read: {error}"),
-        )
+        // A refusal raised inside a `Read` adapter travels as an I/O error.
+        error.downcast().unwrap_or_else(|error| {
+            Self::new(
+                ErrorKind::Unreadable,
+                format!("the file can't be read: {error}"),
+            )
+        })
     }
 }

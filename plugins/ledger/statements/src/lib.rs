@@ -1,93 +1,97 @@
 //! Reads bank statements into exact, signed rows.
+//!
+//! [`read`] takes CSV and TSV, xlsx, OFX and QFX, QIF, MT940, camt.052 to camt.054 and PDF, told
+//! apart by content. What a file leaves open, such as the order of day and month, is settled from
+//! the whole file or by [`Options`]; failing both, it is an [`Error`] that names the option.
+//! Text and sheets are streamed, so memory does not grow with the number of rows.
+//!
+//! ```
+//! use std::io::Cursor;
+//! use ledger_statements::{Error, Options, read};
+//!
+//! let file = "Buchungstag;Empfänger;Betrag\n31.01.2024;Bäckerei;-1.204,50\n";
+//! let mut rows = Vec::new();
+//! read(Cursor::new(file), &Options::default(), |row| {
+//!     rows.push(format!("{} {} {}", row.date, row.amount, row.description));
+//!     Ok::<_, Error>(())
+//! })?;
+//! assert_eq!(rows, ["2024-01-31 -1204.50 Bäckerei"]);
+//! # Ok::<_, Error>(())
+//! ```
 
+mod camt;
+mod delimited;
+mod description;
+mod detect;
 mod error;
+mod limits;
+mod mt940;
+mod ofx;
 mod options;
+mod pdf;
+mod qif;
 mod row;
 mod summary;
+mod survey;
+mod table;
+mod tally;
+mod text;
+mod value;
+mod vocabulary;
+mod workbook;
 
 use std::io::{Read, Seek};
-
-use jiff::civil::Date;
-use rust_decimal::Decimal;
 
 pub use error::{Error, ErrorKind};
 pub use options::{Column, Columns, DateOrder, DecimalMark, Mapping, Options};
 pub use row::{Place, Row};
 pub use summary::{Balance, Format, Reading, Sign, Skipped, Statement, Summary};
+pub use value::{parse_amount, parse_date};
+
+use tally::Tally;
+use text::{Source, Text};
 
 /// Reads a statement, handing each booked row to `on_row` in the file's order.
 ///
 /// A fault can come to light after rows were delivered, so keep them only if the result is `Ok`.
 /// An error from `on_row` stops the reading and is returned as it is.
 pub fn read<E: From<Error>>(
-    source: impl Read + Seek,
+    mut source: impl Read + Seek,
     options: &Options,
     mut on_row: impl FnMut(Row) -> Result<(), E>,
 ) -> Result<Summary, E> {
-    let malformed = |error: csv::Error| Error::new(ErrorKind::Malformed, error.to_string());
-    let mut reader = csv::Reader::from_reader(source);
-    let header = reader.headers().map_err(malformed)?.clone();
-    let column = |name: &str| {
-        let found = header
-            .iter()
-            .position(|cell| cell.eq_ignore_ascii_case(name));
-        found.ok_or_else(|| Error::new(ErrorKind::MappingNeeded, format!("no {name} column")))
-    };
-    let (date, description, amount) = (column("date")?, column("description")?, column("amount")?);
-    let mut rows = 0;
-    for record in reader.records() {
-        let record = record.map_err(malformed)?;
-        let place = Place::Line(record.position().map_or(0, csv::Position::line));
-        let at = |error: Error| error.at(place);
-        let amount = parse_amount(&record[amount], options.decimal_mark).map_err(at)?;
-        on_row(Row {
-            date: parse_date(&record[date], options.date_order).map_err(at)?,
-            amount: if options.charges_positive {
-                -amount
-            } else {
-                amount
-            },
-            description: record[description].trim().to_owned(),
-            currency: None,
-            bank_id: None,
-            balance: None,
-            place,
-        })?;
-        rows += 1;
+    // The readers are not generic over the caller's error, so that they are compiled once.
+    let mut interruption = None;
+    let outcome = read_source(&mut source, options, &mut |row| {
+        on_row(row).map_err(|error| {
+            interruption = Some(error);
+            Error::new(ErrorKind::Unreadable, "the reading was interrupted")
+        })
+    });
+    outcome.map_err(|error| interruption.unwrap_or_else(|| error.into()))
+}
+
+fn read_source(
+    source: &mut dyn Source,
+    options: &Options,
+    deliver: &mut dyn FnMut(Row) -> Result<(), Error>,
+) -> Result<Summary, Error> {
+    let mut tally = Tally::new(options, deliver);
+    if let Some(format) = detect::binary_format(source)? {
+        match format {
+            Format::Pdf => pdf::read(source, &mut tally)?,
+            _ => workbook::read(source, &mut tally)?,
+        }
+        return tally.finish(format);
     }
-    Ok(Summary {
-        format: Format::Csv,
-        rows,
-        statements: vec![Statement {
-            rows,
-            ..Statement::default()
-        }],
-        skipped: Default::default(),
-        reading: Reading::default(),
-        warnings: Vec::new(),
-    })
-}
-
-/// Reads one amount as a person types it.
-pub fn parse_amount(text: &str, mark: Option<DecimalMark>) -> Result<Decimal, Error> {
-    let plain = match mark {
-        Some(DecimalMark::Comma) => text.replace(',', "."),
-        _ => text.to_owned(),
-    };
-    Decimal::from_str_exact(plain.trim())
-        .map_err(|_| Error::new(ErrorKind::BadRow, format!("{text:?} is not an amount")))
-}
-
-/// Reads one date as a person types it.
-pub fn parse_date(text: &str, order: Option<DateOrder>) -> Result<Date, Error> {
-    let pattern = match order {
-        Some(DateOrder::Dmy) => "%d/%m/%Y",
-        Some(DateOrder::Mdy) => "%m/%d/%Y",
-        _ => "%Y/%m/%d",
-    };
-    (text
-        .trim()
-        .parse()
-        .or_else(|_| Date::strptime(pattern, text.trim())))
-    .map_err(|_| Error::new(ErrorKind::BadRow, format!("{text:?} is not a date")))
+    let mut text = Text::new(source)?;
+    let format = detect::text_format(&text.beginning()?)?;
+    match format {
+        Format::Ofx => ofx::read(&mut text, &mut tally)?,
+        Format::Qif => qif::read(&mut text, &mut tally)?,
+        Format::Mt940 => mt940::read(&mut text, &mut tally)?,
+        Format::Camt => camt::read(&mut text, &mut tally)?,
+        _ => delimited::read(&mut text, &mut tally)?,
+    }
+    tally.finish(format)
 }

@@ -1,0 +1,53 @@
+//! Joins a transaction's pieces of text into one line.
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::limits::DESCRIPTION_BYTES;
+
+/// Joins `parts`, leaving out any that another repeats: banks often give a name cut short, and
+/// then the same name in full.
+pub fn join<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
+    let mut joined = String::new();
+    for part in parts {
+        let start = joined.len();
+        append(&mut joined, part);
+        let (earlier, added) = joined.split_at(start);
+        let added = added.trim_start();
+        if start == 0 || added.is_empty() {
+            continue;
+        }
+        if added.starts_with(earlier) {
+            joined = added.to_owned();
+        } else if contains_words(earlier, added) {
+            joined.truncate(start);
+        }
+    }
+    joined
+}
+
+/// Adds `text` after a space, with white space collapsed and accents composed, so that the same
+/// words compare equal between exports.
+pub fn append(description: &mut String, text: &str) {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    for word in words.filter(|word| !word.is_empty()) {
+        if description.len() + 4 >= DESCRIPTION_BYTES {
+            return;
+        }
+        if !description.is_empty() {
+            description.push(' ');
+        }
+        if word.is_ascii() {
+            description.push_str(word);
+        } else {
+            description.extend(word.nfc());
+        }
+        description.truncate(description.floor_char_boundary(DESCRIPTION_BYTES));
+    }
+}
+
+fn contains_words(text: &str, words: &str) -> bool {
+    text.match_indices(words).any(|(start, _)| {
+        let (before, after) = (&text[..start], &text[start + words.len()..]);
+        (before.is_empty() || before.ends_with(' ')) && (after.is_empty() || after.starts_with(' '))
+    })
+}
