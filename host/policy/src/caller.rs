@@ -42,8 +42,10 @@ pub struct Caller {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct CallerRules {
-    /// The actions that it may see and call.
-    pub allow: Vec<AddressPattern>,
+    /// The actions that it may see and call. Left out, `operator` and `agent` may call all, and
+    /// any other caller none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allow: Option<Vec<AddressPattern>>,
     /// The actions whose plans need no approver, unless they are of class `shell` or `root`.
     pub pre_approved: Vec<AddressPattern>,
     /// Whether the person at its MCP client may approve its plans.
@@ -51,17 +53,12 @@ pub struct CallerRules {
 }
 
 impl CallerRules {
-    /// The rules of `operator` and `agent`, until the operator sets others.
-    pub fn every_tool() -> CallerRules {
-        CallerRules {
-            allow: vec![AddressPattern("*".to_owned())],
-            ..CallerRules::default()
+    /// Whether the action is on the allowlist of `caller`, whose rules these are.
+    pub fn allows(&self, caller: &CallerName, address: &Address) -> bool {
+        match &self.allow {
+            Some(patterns) => patterns.iter().any(|pattern| pattern.matches(address)),
+            None => caller.is_built_in(),
         }
-    }
-
-    /// Whether the action is on the allowlist.
-    pub fn allows(&self, address: &Address) -> bool {
-        self.allow.iter().any(|pattern| pattern.matches(address))
     }
 }
 

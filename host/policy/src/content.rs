@@ -12,7 +12,7 @@ const PREVIEW_LINE_BYTES: usize = 400;
 pub type Part<'a> = (&'a str, &'a [u8]);
 
 /// The host's account of a step's content. The digest binds the apply to it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Content {
     /// The digest of the [encoded](encode) parts.
     pub digest: Digest,

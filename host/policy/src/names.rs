@@ -115,6 +115,11 @@ impl CallerName {
     pub fn agent() -> CallerName {
         CallerName("agent".to_owned())
     }
+
+    /// Whether this is one of the two callers that need no configuration.
+    pub fn is_built_in(&self) -> bool {
+        matches!(self.as_str(), "operator" | "agent")
+    }
 }
 
 impl ArtifactId {

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{Address, CallerName, Designation, Digest, Effects, Error, PlanId, Step};
+use crate::{Address, ArtifactId, CallerName, Designation, Digest, Effects, Error, PlanId, Step};
 
 /// Where a plan is in its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,6 +80,8 @@ pub struct Plan {
     pub steps: Vec<Step>,
     /// Who approved or rejected it, and how.
     pub approver: Option<String>,
+    /// The artifacts that its apply made.
+    pub artifacts: Vec<ArtifactId>,
     /// How it ended.
     pub outcome: Option<Result<Value, Error>>,
 }

@@ -7,7 +7,7 @@ use crate::content::Content;
 use crate::{Capability, Code, Digest, Effect, Effects, Error, Result, normalised, wording};
 
 /// What a step allows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum StepOperation {
     /// Append to the sealed space.
     #[serde(rename = "store.append")]
@@ -44,7 +44,7 @@ impl StepOperation {
 }
 
 /// The values that a step's parameter may have.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(untagged, deny_unknown_fields)]
 pub enum Pattern {
     /// This one.
@@ -96,7 +96,7 @@ impl fmt::Display for Pattern {
 }
 
 /// One capability operation, with every parameter bound.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Step {
     /// What may be done.
     pub operation: StepOperation,

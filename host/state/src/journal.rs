@@ -232,6 +232,8 @@ impl Record {
 pub struct Query {
     /// Only this caller's.
     pub caller: Option<CallerName>,
+    /// Only this caller's, and those of others about its plans.
+    pub concerning: Option<CallerName>,
     /// Only these actions'.
     pub action: Option<AddressPattern>,
     /// Only this plan's.

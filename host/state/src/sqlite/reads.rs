@@ -22,6 +22,10 @@ pub(super) fn journal(connection: &Connection, query: &Query) -> rusqlite::Resul
             "caller = ?",
             query.caller.as_ref().map(|caller| text(caller)),
         ),
+        (
+            "? IN (caller, (SELECT caller FROM plans WHERE id = plan))",
+            query.concerning.as_ref().map(|caller| text(caller)),
+        ),
         ("plan = ?", query.plan.as_ref().map(|plan| text(plan))),
         (
             "time >= ?",

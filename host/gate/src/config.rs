@@ -1,0 +1,151 @@
+//! `tollgate.toml`. An unknown key is an error, so that nothing is accepted and then ignored.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::num::NonZeroU32;
+use std::path::Path;
+use std::time::SystemTime;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use tollgate_policy::{CallerName, CallerRules, Code, Error, Limits, PluginName, Result};
+
+const VERSION: u32 = 1;
+/// Each call reserves address space whether it runs or not.
+const MOST_CONCURRENT_CALLS: u32 = 1024;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Config {
+    #[serde(rename = "version")]
+    _version: Option<NonZeroU32>,
+    /// Whether actions of the class `root` may be planned at all.
+    pub(crate) allow_root: bool,
+    pub(crate) limits: Limits,
+    pub(crate) callers: BTreeMap<CallerName, CallerRules>,
+    pub(crate) admission: Option<AdmissionConfig>,
+    pub(crate) plugins: BTreeMap<PluginName, PluginConfig>,
+    pub(crate) http: HttpConfig,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct AdmissionConfig {
+    pub(crate) command: Vec<String>,
+    pub(crate) timeout_seconds: Option<NonZeroU32>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct PluginConfig {
+    pub(crate) enabled: Option<bool>,
+    pub(crate) settings: Map<String, Value>,
+}
+
+/// The `[http]` table.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct HttpConfig {
+    /// The names by which clients may address the server, beside loopback and its own address.
+    pub hosts: Vec<String>,
+}
+
+/// Enough about a file to see that it has changed, without reading it.
+pub(crate) type Stamp = Option<(Option<SystemTime>, u64)>;
+
+impl Config {
+    pub(crate) fn stamp(path: &Path) -> Stamp {
+        path.metadata()
+            .ok()
+            .map(|about| (about.modified().ok(), about.len()))
+    }
+
+    pub(crate) fn read(path: &Path) -> Result<Config> {
+        let parsed = match std::fs::read_to_string(path) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Config::default()),
+            Err(cause) => Err(Error::new(
+                Code::BadConfig,
+                format!("cannot be read as UTF-8 text: {cause}"),
+            )),
+            Ok(text) => Config::parse(&text),
+        };
+        parsed.map_err(|error| {
+            Error::new(error.code, format!("{}: {}", path.display(), error.message))
+        })
+    }
+
+    fn parse(text: &str) -> Result<Config> {
+        let wrong = |problem: String| Error::new(Code::BadConfig, problem);
+        let located = |cause: toml::de::Error| {
+            let before = cause
+                .span()
+                .and_then(|span| text.get(..span.start))
+                .unwrap_or_default();
+            let line = before.matches('\n').count();
+            let shown = text.lines().nth(line).unwrap_or_default().trim();
+            // The value may be a secret, and callers see this message.
+            let key = shown.split('=').next().unwrap_or_default().trim();
+            wrong(format!("line {} ({key}): {}", line + 1, cause.message()))
+        };
+        let table: toml::Table = toml::from_str(text).map_err(located)?;
+        if let Some(version) = table
+            .get("version")
+            .and_then(toml::Value::as_integer)
+            .filter(|it| *it > VERSION.into())
+        {
+            let message = format!(
+                "it has version {version}, and this Tollgate reads up to {VERSION}. Update Tollgate."
+            );
+            return Err(Error::new(Code::NewerVersion, message));
+        }
+        let config: Config = toml::from_str(text).map_err(located)?;
+        if config
+            .admission
+            .as_ref()
+            .is_some_and(|hook| hook.command.is_empty())
+        {
+            return Err(wrong("admission.command must name a program".to_owned()));
+        }
+        if config.limits.concurrent_calls.get() > MOST_CONCURRENT_CALLS {
+            return Err(wrong(format!(
+                "limits.concurrent_calls can be at most {MOST_CONCURRENT_CALLS}"
+            )));
+        }
+        Ok(config)
+    }
+
+    pub(crate) fn enables(&self, plugin: &PluginName) -> bool {
+        self.plugins.get(plugin).and_then(|plugin| plugin.enabled) != Some(false)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(text: &str, words: &str) {
+        let error = Config::parse(text).unwrap_err();
+        assert!(error.message.contains(words), "{error}");
+    }
+
+    #[test]
+    fn a_wrong_key_or_value_is_named_with_its_line() {
+        check(
+            "\n[limits]\nmemory_mb = 5",
+            "line 3 (memory_mb): unknown field `memory_mb`",
+        );
+        check("[limits]\nmemory_mib = 0", "line 2 (memory_mib)");
+        check("[callers.agent]\nalow = []", "unknown field `alow`");
+        check("[callers.agent]\nallow = [\"*.read\"]", "\"*.read\" is not");
+        check("[callers.Agent]", "not a caller's name");
+        check("[admission]\ncommand = []", "must name a program");
+        check("version = 2\nfuture = true", "Update Tollgate");
+    }
+
+    #[test]
+    fn a_file_as_notepad_saves_it_reads_the_same() {
+        let config =
+            Config::parse("\u{feff}version = 1\r\n[limits]\r\nmemory_mib = 5\r\n").unwrap();
+        assert_eq!(config.limits.memory_mib.get(), 5);
+    }
+}

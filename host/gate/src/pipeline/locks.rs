@@ -1,0 +1,72 @@
+//! Waiting for locks that other processes may hold.
+
+use std::time::{Duration, Instant};
+
+use tollgate_policy::{Capability, Code, Effect, Error, PlanId, Result};
+use tollgate_sandbox::{Progress, Watch};
+use tollgate_state::journal::Stage;
+use tollgate_state::{Lock, State};
+
+use super::pass::Pass;
+
+/// The lock that is held for as long as a plan is being applied.
+pub(super) fn of_plan(id: &PlanId) -> String {
+    format!("apply {id}")
+}
+
+/// Takes the lock, waiting for `holder` no longer than `timeout`.
+pub(super) fn wait(
+    state: &dyn State,
+    name: &str,
+    holder: &str,
+    timeout: Duration,
+    watch: &Watch,
+) -> Result<Box<dyn Lock>> {
+    let began = Instant::now();
+    loop {
+        if let Some(lock) = state.try_lock(name)? {
+            return Ok(lock);
+        }
+        if watch.cancel.is_cancelled() {
+            return Err(Error::new(Code::Cancelled, "the call was cancelled"));
+        }
+        if began.elapsed() >= timeout {
+            return Err(Error::new(
+                Code::Busy,
+                format!("{holder} has not finished; try again"),
+            ));
+        }
+        if began.elapsed() > Duration::from_millis(250) {
+            watch.report(|| Progress {
+                message: format!("waiting for {holder}"),
+                ..Progress::default()
+            });
+        }
+        std::thread::sleep(
+            (began.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(50)),
+        );
+    }
+}
+
+impl Pass<'_> {
+    /// A plugin's writers take turns, across processes, so that none works from a stale snapshot.
+    pub(super) fn take_writers_turn(&self) -> Result<Option<Box<dyn Lock>>> {
+        let (plugin, effects) = (&self.callable.plugin, self.callable.action().effects);
+        let writes_store = effects.allows(Effect::Record)
+            && plugin.manifest.capabilities.contains(&Capability::Store);
+        if !writes_store && effects.planned().is_empty() {
+            return Ok(None);
+        }
+        let name = format!("write {}", plugin.owner.as_str());
+        let holder = format!("another call that changes {}", plugin.manifest.name);
+        let lock = wait(
+            &*self.session.gate.state,
+            &name,
+            &holder,
+            self.timeout,
+            &self.watch,
+        );
+        lock.map(Some)
+            .map_err(|error| self.refuse(Stage::Sandbox, error))
+    }
+}

@@ -1,0 +1,103 @@
+//! A call's way through the gate.
+
+mod apply;
+mod locks;
+mod pass;
+mod planning;
+mod settle;
+
+use std::time::Duration;
+
+pub(crate) use apply::{approval_required, notice_interruption};
+use serde_json::Value;
+pub(crate) use settle::StepJournal;
+use tollgate_policy::{Result, Status};
+use tollgate_sandbox::Watch;
+use tollgate_state::Artifact;
+use tollgate_state::journal::Stage;
+
+use self::pass::Pass;
+use crate::Session;
+
+/// What to do about an action that needs a plan.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    /// Make the plan, and apply it if it is pre-approved. Otherwise the error is `approval_required`.
+    #[default]
+    Ask,
+    /// Make the plan and stop. The reply is the plan.
+    PlanOnly,
+    /// Make the plan, approve it and apply it. Only the operator may.
+    Approve,
+}
+
+/// One call, as a front hands it over.
+#[derive(Clone)]
+pub struct Call {
+    /// An address, a flat name or an alias.
+    pub address: String,
+    /// A JSON object, unchecked.
+    pub arguments: Value,
+    /// What to do about a plan.
+    pub mode: Mode,
+    /// A deadline in place of the action's. Only the operator's can be the longer.
+    pub timeout: Option<Duration>,
+    /// For progress and cancellation.
+    pub watch: Watch,
+}
+
+impl Call {
+    /// A call with the usual deadline that nobody watches.
+    pub fn new(address: impl Into<String>, arguments: Value) -> Call {
+        Call {
+            address: address.into(),
+            arguments,
+            mode: Mode::Ask,
+            timeout: None,
+            watch: Watch::default(),
+        }
+    }
+}
+
+/// What a call gives.
+#[derive(Clone, Debug)]
+pub struct Reply {
+    /// The action's result, or with [`Mode::PlanOnly`] the plan.
+    pub value: Value,
+    /// The artifacts that it made.
+    pub artifacts: Vec<Artifact>,
+}
+
+impl Session {
+    /// Takes a call through the gate.
+    pub fn call(&self, call: Call) -> Result<Reply> {
+        let mode = call.mode;
+        let mut pass = Pass::admit(self, call)?;
+        if mode == Mode::Approve {
+            self.check_operator("approve")
+                .map_err(|error| pass.refuse(Stage::Approval, error))?;
+        }
+        if mode != Mode::PlanOnly && !pass.may_need_approval() {
+            return pass.run_unplanned();
+        }
+        let (mut plan, contents) = pass.plan()?;
+        if mode != Mode::PlanOnly && !pass.needs_approval(&plan) {
+            return pass.run_unplanned();
+        }
+        pass.store_plan(&mut plan, &contents, mode)?;
+        drop(contents);
+        match (mode, plan.status) {
+            (Mode::PlanOnly, _) => Ok(Reply {
+                value: plan.view(),
+                artifacts: Vec::new(),
+            }),
+            (_, Status::Approved) => apply::apply(self, &plan.id, Some(pass.timeout), pass.watch),
+            _ => Err(approval_required(&plan)),
+        }
+    }
+
+    /// Applies an approved plan, once. Applying it again gives what the first time gave.
+    pub fn apply(&self, id: &str, timeout: Option<Duration>, watch: Watch) -> Result<Reply> {
+        apply::apply(self, &id.parse()?, timeout, watch)
+    }
+}

@@ -1,0 +1,282 @@
+//! The stages before any plugin runs, and what a call holds once it has passed them.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use tollgate_policy::{
+    Authority, CallerName, Code, Digest, Error, Limits, Phase, Plan, Reach, Result, exposure,
+    random_bytes,
+};
+use tollgate_sandbox::{Program, Request, Run, Watch};
+use tollgate_state::journal::{Entry, Kind, Stage};
+
+use super::{Call, StepJournal};
+use crate::admission::{Admission, Hook, Petition};
+use crate::paths::{self, Named};
+use crate::slots::Slot;
+use crate::terms::Terms;
+use crate::{Callable, Session, schema};
+
+/// Longer arguments are journaled by size and digest.
+const MOST_JOURNALED_BYTES: usize = 2048;
+
+/// A call that the gate has admitted.
+pub(super) struct Pass<'a> {
+    pub(super) session: &'a Session,
+    pub(super) terms: Arc<Terms>,
+    pub(super) callable: Callable,
+    /// Whom the plugin works for: the plan's caller, even when the operator applies it.
+    pub(super) for_caller: CallerName,
+    /// What each of its journal entries starts from.
+    pub(super) entry: Entry,
+    pub(super) arguments: Value,
+    pub(super) shown_arguments: Value,
+    pub(super) named: Named,
+    pub(super) planned_at: Timestamp,
+    pub(super) seed: [u8; 32],
+    pub(super) timeout: Duration,
+    pub(super) watch: Watch,
+    settings: Arc<str>,
+}
+
+impl<'a> Pass<'a> {
+    /// Takes a new call as far as the admission hook.
+    pub(super) fn admit(session: &'a Session, call: Call) -> Result<Pass<'a>> {
+        let caller = &session.caller.name;
+        let entry = session.entry(Kind::Started, &call.address);
+        let mut pass = Pass::resolve(
+            session,
+            caller,
+            &call.address,
+            entry,
+            call.timeout,
+            call.watch,
+        )?;
+        pass.check_arguments(call.arguments)
+            .map_err(|error| pass.refuse(Stage::Arguments, error))?;
+        pass.ask_admission(None)?;
+        Ok(pass)
+    }
+
+    /// Takes a stored plan through the same stages, since the rules may have changed.
+    pub(super) fn readmit(
+        session: &'a Session,
+        plan: &Plan,
+        timeout: Option<Duration>,
+        watch: Watch,
+    ) -> Result<Pass<'a>> {
+        let entry = session.entry(Kind::Started, plan.action.as_str());
+        let entry = Entry {
+            plan: Some(plan.id.clone()),
+            approver: plan.approver.clone(),
+            ..entry
+        };
+        let mut pass = Pass::resolve(
+            session,
+            &plan.caller,
+            plan.action.as_str(),
+            entry,
+            timeout,
+            watch,
+        )?;
+        pass.named.reach.artifacts =
+            paths::artifacts_in(&pass.callable.action().input, &plan.arguments)?;
+        pass.named.reach.designated = plan.designated.clone();
+        pass.named.save_as = plan.save_as.clone();
+        (pass.planned_at, pass.seed) = (plan.planned_at, plan.seed);
+        pass.take_arguments(plan.arguments.clone(), plan.shown_arguments.clone());
+        pass.ask_admission(Some(plan.view()))?;
+        Ok(pass)
+    }
+
+    fn resolve(
+        session: &'a Session,
+        caller: &CallerName,
+        name: &str,
+        mut entry: Entry,
+        timeout: Option<Duration>,
+        watch: Watch,
+    ) -> Result<Pass<'a>> {
+        let terms = session.terms()?;
+        let found = terms
+            .catalog
+            .resolve(name, |action| terms.lists(caller, action));
+        let found = found
+            .and_then(|callable| exposure::check(callable.address.as_str()).map(|()| callable));
+        let callable = found.cloned().map_err(|error| {
+            let stage = if error.code == Code::NotExposed {
+                Stage::Exposure
+            } else {
+                Stage::Resolve
+            };
+            session.refuse(&entry, stage, error)
+        })?;
+        entry.action = callable.address.to_string();
+        entry.component = Some(callable.plugin.component.clone());
+        entry.effects = Some(callable.action().effects);
+        terms
+            .check_allowed(caller, &callable)
+            .map_err(|error| session.refuse(&entry, Stage::Allowlist, error))?;
+        let settings = terms.settings_of(&callable.plugin);
+
+        let usual = terms
+            .config
+            .limits
+            .deadline(callable.action().timeout_seconds);
+        let reach = Reach {
+            grants: terms.grants_of(&callable.plugin),
+            ..Reach::default()
+        };
+        Ok(Pass {
+            settings: settings.map_err(|error| session.refuse(&entry, Stage::Arguments, error))?,
+            timeout: timeout
+                .filter(|asked| session.is_operator || *asked < usual)
+                .unwrap_or(usual),
+            for_caller: caller.clone(),
+            named: Named {
+                reach,
+                save_as: None,
+            },
+            arguments: Value::Null,
+            shown_arguments: Value::Null,
+            planned_at: entry.time,
+            seed: random_bytes(),
+            session,
+            terms,
+            callable,
+            entry,
+            watch,
+        })
+    }
+
+    fn check_arguments(&mut self, mut arguments: Value) -> Result<()> {
+        let limit = self.limits().argument_kib;
+        if arguments.to_string().len() > Limits::kib(limit) {
+            return Err(Limits::exceeded("the arguments", "argument_kib", limit));
+        }
+        let input = &self.callable.action().input;
+        self.callable.checks()[0].admit(input, &mut arguments)?;
+        self.named = paths::resolve(
+            self.session,
+            input,
+            &mut arguments,
+            std::mem::take(&mut self.named.reach),
+        )?;
+        let shown = schema::masked(input, &arguments)?;
+        self.take_arguments(arguments, shown);
+        Ok(())
+    }
+
+    fn take_arguments(&mut self, arguments: Value, shown: Value) {
+        let abridged = |value: &Value| match value.to_string() {
+            json if json.len() <= MOST_JOURNALED_BYTES => value.clone(),
+            json => json!({ "$bytes": json.len(), "$digest": Digest::of(json) }),
+        };
+        self.entry.arguments = match shown.as_object().filter(|members| members.len() <= 64) {
+            Some(members) => members
+                .iter()
+                .map(|(name, value)| (name.clone(), abridged(value)))
+                .collect(),
+            None => abridged(&shown),
+        };
+        (self.arguments, self.shown_arguments) = (arguments, shown);
+    }
+
+    fn ask_admission(&self, plan: Option<Value>) -> Result<()> {
+        let gate = &self.session.gate;
+        let petition = Petition {
+            caller: &self.session.caller,
+            action: &self.callable.address,
+            effects: self.callable.action().effects,
+            component: &self.callable.plugin.component,
+            arguments: &self.shown_arguments,
+            plan,
+        };
+        let command = self.terms.config.admission.as_ref().map(|config| Hook {
+            config,
+            folder: &gate.home.folder,
+        });
+        let mut hooks = gate
+            .admission
+            .as_deref()
+            .into_iter()
+            .chain(command.as_ref().map(|hook| hook as &dyn Admission));
+        hooks
+            .try_for_each(|hook| hook.admit(&petition))
+            .map_err(|reason| {
+                let message = format!(
+                    "the admission hook refused {}: {reason}",
+                    self.callable.address
+                );
+                self.refuse(Stage::Admission, Error::new(Code::NotAdmitted, message))
+            })
+    }
+
+    pub(super) fn refuse(&self, stage: Stage, error: Error) -> Error {
+        self.session.refuse(&self.entry, stage, error)
+    }
+
+    pub(super) fn limits(&self) -> &Limits {
+        &self.terms.config.limits
+    }
+
+    /// The plugin, compiled, and room to run it. Neither counts against the deadline.
+    pub(super) fn enter_sandbox(&self) -> Result<(Arc<Program>, Slot<'a>)> {
+        let gate = &self.session.gate;
+        let entered = gate
+            .program(&self.callable.plugin, self.limits(), &self.watch)
+            .and_then(|program| {
+                Ok((
+                    program,
+                    gate.slots.take(
+                        &self.session.caller.name,
+                        self.limits(),
+                        self.timeout,
+                        &self.watch,
+                    )?,
+                ))
+            });
+        entered.map_err(|error| self.refuse(Stage::Sandbox, error))
+    }
+
+    pub(super) fn authority(&self, phase: Phase) -> Authority {
+        let manifest = &self.callable.plugin.manifest;
+        Authority {
+            plugin: manifest.name.clone(),
+            action: self.callable.address.clone(),
+            effects: self.callable.action().effects,
+            capabilities: manifest.capabilities.clone(),
+            reach: self.named.reach.clone(),
+            phase,
+        }
+    }
+
+    pub(super) fn run(&self, phase: Phase, began: Instant) -> Run {
+        let gate = &self.session.gate;
+        Run {
+            authority: self.authority(phase),
+            owner: self.callable.plugin.owner.clone(),
+            caller: self.for_caller.clone(),
+            planned_at: self.planned_at,
+            seed: self.seed,
+            settings: self.settings.clone(),
+            save_as: self.named.save_as.clone(),
+            limits: *self.limits(),
+            began,
+            timeout: self.timeout,
+            watch: self.watch.clone(),
+            state: gate.state.clone(),
+            witness: Box::new(StepJournal::new(gate, &self.entry)),
+        }
+    }
+
+    pub(super) fn request(&self) -> Request<'_> {
+        Request {
+            tool: self.callable.tool(),
+            action: self.callable.action(),
+            arguments: &self.arguments,
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Running the action, and committing what it did together with its last journal entry.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde_json::Value;
+use tollgate_policy::{Code, Error, Phase, Plan, Result, Status, Step};
+use tollgate_sandbox::{Program, Ran, Witness};
+use tollgate_state::Change;
+use tollgate_state::journal::{Entry, Kind, Usage};
+
+use super::Reply;
+use super::pass::Pass;
+use crate::Gate;
+
+/// Journals each change outside the store before it is made.
+pub(crate) struct StepJournal {
+    gate: Arc<Gate>,
+    entry: Entry,
+}
+
+impl StepJournal {
+    pub(crate) fn new(gate: &Arc<Gate>, entry: &Entry) -> StepJournal {
+        let entry = Entry {
+            arguments: Value::Null,
+            usage: Usage::default(),
+            ..entry.clone()
+        };
+        StepJournal {
+            gate: gate.clone(),
+            entry,
+        }
+    }
+
+    fn step(&self, change: &str) -> Entry {
+        Entry {
+            steps: vec![change.to_owned()],
+            ..self.entry.then(Kind::Step)
+        }
+    }
+}
+
+impl Witness for StepJournal {
+    fn begins(&self, change: &str) -> Result<()> {
+        self.gate.record(&self.step(change), Vec::new()).map(drop)
+    }
+
+    fn failed(&self, change: &str, error: &Error) {
+        if let Err(cause) = self
+            .gate
+            .record(&self.step(change).ending(Some(error)), Vec::new())
+        {
+            tracing::warn!("cannot journal that a step failed: {cause}");
+        }
+    }
+}
+
+impl Pass<'_> {
+    /// Runs a call that has nothing to approve.
+    pub(super) fn run_unplanned(&self) -> Result<Reply> {
+        let _turn = self.take_writers_turn()?;
+        let (program, _slot) = self.enter_sandbox()?;
+        self.session
+            .gate
+            .record(&self.entry.then(Kind::Started), Vec::new())?;
+        let began = Instant::now();
+        let ran = self.act(&program, self.save_step().into_iter().collect(), began);
+        self.settle(ran, began, None)
+    }
+
+    /// Runs the action under these steps, and checks its result.
+    pub(super) fn act(&self, program: &Program, steps: Vec<Step>, began: Instant) -> Ran<Value> {
+        let mut ran = program.call(self.run(Phase::Calling(steps), began), self.request());
+        ran.outcome = ran.outcome.and_then(|result| {
+            self.callable.checks()[1]
+                .verify(&self.callable.action().output, &result)
+                .map_err(|error| {
+                    let problem = error.message.replacen("arguments: ", "", 1);
+                    Error::new(
+                        Code::BadResult,
+                        format!(
+                            "the result of {} breaks its schema: {problem}",
+                            self.callable.address
+                        ),
+                    )
+                })?;
+            Ok(result)
+        });
+        ran
+    }
+
+    /// Keeps what a successful run wrote, and nothing of a failed one.
+    pub(super) fn settle(
+        &self,
+        ran: Ran<Value>,
+        began: Instant,
+        mut plan: Option<Plan>,
+    ) -> Result<Reply> {
+        let Ran {
+            outcome,
+            usage,
+            steps_done,
+            writes,
+            artifacts,
+        } = ran;
+        let gate = &self.session.gate;
+        let entry = Entry {
+            arguments: Value::Null,
+            steps: steps_done.clone(),
+            duration_us: began.elapsed().as_micros().try_into().ok(),
+            usage,
+            ..self.entry.then(Kind::Settled)
+        };
+
+        let committed = outcome.and_then(|value| {
+            let (owner, limits) = (&self.callable.plugin.owner, self.limits());
+            let mut changes = Vec::new();
+            if !writes.is_empty() {
+                changes.push(Change::Store {
+                    owner,
+                    writes: &writes,
+                    quota_mib: limits.store_mib,
+                });
+            }
+            let quota_mib = limits.artifact_quota_mib;
+            changes.extend(artifacts.iter().map(|artifact| Change::NewArtifact {
+                artifact,
+                quota_mib,
+            }));
+            let artifacts: Vec<_> = artifacts
+                .iter()
+                .map(|artifact| artifact.about().clone())
+                .collect();
+            if let Some(plan) = &mut plan {
+                plan.artifacts = artifacts
+                    .iter()
+                    .map(|artifact| artifact.id.clone())
+                    .collect();
+                (plan.status, plan.outcome) = (Status::Applied, Some(Ok(value.clone())));
+                changes.push(Change::MovePlan {
+                    from: Status::Applying,
+                    plan,
+                });
+            }
+            gate.record(&entry.clone().ending(None), changes)?;
+            Ok(Reply { value, artifacts })
+        });
+
+        committed.or_else(|mut error| {
+            if plan.is_some() || !steps_done.is_empty() {
+                error = error.with("steps_done", steps_done);
+            }
+            let change = plan.as_mut().map(|plan| {
+                error.retryable = false;
+                plan.artifacts.clear();
+                (plan.status, plan.outcome) = (Status::Failed, Some(Err(error.clone())));
+                Change::MovePlan {
+                    from: Status::Applying,
+                    plan,
+                }
+            });
+            gate.record(&entry.ending(Some(&error)), change.into_iter().collect())?;
+            Err(error)
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! The config, the rules and the catalog at one moment. A call is judged by one set throughout.
+
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
+
+use serde_json::{Value, json};
+use tollgate_policy::{
+    CallerName, CallerRules, Code, Effect, Error, Grant, Result, Rules, Schema, wording,
+};
+
+use crate::catalog::{Callable, Catalog, Plugin};
+use crate::config::{Config, Stamp};
+
+static NO_RULES: LazyLock<CallerRules> = LazyLock::new(CallerRules::default);
+static NO_SETTINGS: LazyLock<Schema> =
+    LazyLock::new(|| json!({ "type": "object", "additionalProperties": false }).into());
+
+pub(crate) struct Terms {
+    /// What the rules' revision and the config file were when these were read.
+    pub(crate) read_at: (u64, Stamp),
+    pub(crate) config_file: PathBuf,
+    pub(crate) config: Config,
+    pub(crate) rules: Rules,
+    pub(crate) catalog: Catalog,
+}
+
+impl Terms {
+    /// Refuses a config that speaks of a plugin that isn't there, since it could not be enforced.
+    pub(crate) fn check_config(&self) -> Result<()> {
+        let catalog = &self.catalog;
+        let mut named = self.config.plugins.keys();
+        let Some(stray) = named.find(|name| {
+            !catalog.plugins.contains_key(*name) && !catalog.broken.contains_key(*name)
+        }) else {
+            return Ok(());
+        };
+        let hint = wording::suggestion(
+            stray.as_str(),
+            catalog.plugins.keys().map(|name| name.as_str()),
+        );
+        let file = self.config_file.display();
+        Err(Error::new(
+            Code::BadConfig,
+            format!("{file}: [plugins.{stray}] names no installed plugin.{hint}"),
+        ))
+    }
+
+    pub(crate) fn rules_of(&self, caller: &CallerName) -> &CallerRules {
+        self.config
+            .callers
+            .get(caller)
+            .or_else(|| self.rules.callers.get(caller))
+            .unwrap_or(&NO_RULES)
+    }
+
+    pub(crate) fn lists(&self, caller: &CallerName, callable: &Callable) -> bool {
+        self.rules_of(caller).allows(caller, &callable.address)
+    }
+
+    pub(crate) fn check_allowed(&self, caller: &CallerName, callable: &Callable) -> Result<()> {
+        let (address, file) = (&callable.address, self.config_file.display());
+        let message = if !self.lists(caller, callable) {
+            format!(
+                "{caller} may not call {address}: it is not on that caller's allowlist.\n\
+                 To allow it: add \"{address}\" to allow = […] under [callers.{caller}] in {file}"
+            )
+        } else if callable.action().effects.allows(Effect::Root) && !self.config.allow_root {
+            format!(
+                "{address} is of class root, which is switched off.\nTo allow it: set allow_root = true in {file}"
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(Code::NotAllowed, message))
+    }
+
+    pub(crate) fn grants_of(&self, plugin: &Plugin) -> Vec<Grant> {
+        self.rules
+            .grants
+            .get(&plugin.owner)
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect()
+    }
+
+    /// The operator's settings for the plugin, as JSON that fits its schema.
+    pub(crate) fn settings_of(&self, plugin: &Plugin) -> Result<Arc<str>> {
+        let name = &plugin.manifest.name;
+        let given = self
+            .config
+            .plugins
+            .get(name)
+            .map(|config| config.settings.clone())
+            .unwrap_or_default();
+        if given.is_empty() && plugin.manifest.settings.is_none() {
+            return Ok("{}".into());
+        }
+        let mut settings = Value::Object(given);
+        let schema = plugin.manifest.settings.as_ref().unwrap_or(&NO_SETTINGS);
+        plugin
+            .settings_check
+            .admit(schema, &mut settings)
+            .map_err(|error| {
+                let file = self.config_file.display();
+                Error::new(
+                    Code::BadConfig,
+                    format!("{file}: under [plugins.{name}.settings], {error}"),
+                )
+            })?;
+        Ok(settings.to_string().into())
+    }
+}
