@@ -73,6 +73,10 @@ codes! {
     UnknownPlugin = "unknown_plugin", Usage;
     /// The caller has no plan or job with this id.
     UnknownId = "unknown_id", Usage;
+    /// The file is not a P-256 key in PEM.
+    BadKey = "bad_key", Usage;
+    /// The list given to `sync` has an unknown key or a wrong value.
+    BadList = "bad_list", Usage;
 
     /// The bearer token is missing, unknown or revoked.
     Unauthorized = "unauthorized", Refusal;
@@ -106,6 +110,12 @@ codes! {
     ProtectedFolder = "protected_folder", Refusal;
     /// The plugin would take a name that another one has.
     NameCollision = "name_collision", Refusal;
+    /// Nobody has signed the bundle.
+    Unsigned = "unsigned", Refusal;
+    /// The bundle's signer is not on the trust list, or not for this plugin.
+    UntrustedSigner = "untrusted_signer", Refusal;
+    /// The bundle was changed after it was signed.
+    BadSignature = "bad_signature", Refusal;
 
     /// No such file or artifact.
     NotFound = "not_found", Failure;
@@ -139,6 +149,14 @@ codes! {
     UnknownImport = "unknown_import", Failure;
     /// The home, bundle or contract is from a newer Tollgate.
     NewerVersion = "newer_version", Failure;
+    /// The registry is down, or did not answer in time.
+    RegistryUnreachable = "registry_unreachable", Failure;
+    /// The registry wants a login, or did not accept the stored one.
+    RegistryDenied = "registry_denied", Failure;
+    /// The registry's answer breaks the OCI distribution protocol.
+    BadRegistry = "bad_registry", Failure;
+    /// The bytes are not those that the digest names.
+    DigestMismatch = "digest_mismatch", Failure;
     /// The journal has been edited or cut short.
     JournalBroken = "journal_broken", Failure;
     /// The database failed.
@@ -176,7 +194,10 @@ impl Error {
     /// An error that trying again won't mend, unless its code says to wait.
     pub fn new(code: Code, message: impl Into<String>) -> Error {
         Error {
-            retryable: matches!(code, Code::Busy | Code::StillRunning),
+            retryable: matches!(
+                code,
+                Code::Busy | Code::StillRunning | Code::RegistryUnreachable
+            ),
             code,
             message: message.into(),
             facts: Box::default(),

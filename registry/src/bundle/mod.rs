@@ -1,6 +1,8 @@
 //! A bundle is one WebAssembly component, with its manifest in a custom section.
 
 mod sections;
+mod shape;
+mod signature;
 
 use std::fs::File;
 use std::io::Read;
@@ -9,20 +11,28 @@ use std::path::Path;
 
 use tollgate_policy::{Code, Digest, Error, Manifest, Result};
 
+pub use self::shape::Shape;
+use crate::{PrivateKey, PublicKey};
+
 /// The bytes of a component, with or without a manifest. Reading one runs and compiles nothing.
+///
+/// A `Bundle` that has a signature is intact: one that was changed after signing does not parse.
 pub struct Bundle {
     bytes: Vec<u8>,
     digest: Digest,
     manifest: Option<Range<usize>>,
+    signer: Option<PublicKey>,
 }
 
 impl Bundle {
     /// The size of the largest bundle.
     pub const MAX_BYTES: usize = 128 << 20;
 
-    /// Checks that the bytes are framed as a component, with at most one manifest.
+    /// Checks that the bytes are framed as a component, with at most one manifest, and that any
+    /// signature covers them.
     pub fn parse(bytes: Vec<u8>) -> Result<Bundle> {
         Bundle::check_size(bytes.len() as u64)?;
+        let signer = signature::verify(&bytes)?;
         let manifest = match &sections::named(&bytes, &[Manifest::SECTION])?[..] {
             [] => None,
             [section] => Some(section.data.clone()),
@@ -41,6 +51,7 @@ impl Bundle {
             digest: Digest::of(&bytes),
             bytes,
             manifest,
+            signer,
         })
     }
 
@@ -70,6 +81,30 @@ impl Bundle {
         self.manifest.clone().map(|range| &self.bytes[range])
     }
 
+    /// The manifest, parsed and checked.
+    pub fn manifest(&self) -> Result<Option<Manifest>> {
+        let manifest = self.manifest_json().map(Manifest::parse).transpose()?;
+        manifest.iter().try_for_each(Manifest::check)?;
+        Ok(manifest)
+    }
+
+    /// The key that signed the file. Whether to trust it is for [`vouch`](crate::vouch) to say.
+    pub fn signer(&self) -> Option<&PublicKey> {
+        self.signer.as_ref()
+    }
+
+    /// What the component imports and exports.
+    pub fn shape(&self) -> Result<Shape> {
+        Shape::of(&self.bytes)
+    }
+
+    /// The bundle with this key's signature, in place of any that it had.
+    pub fn signed(&self, key: &PrivateKey) -> Result<Bundle> {
+        let mut bytes = sections::without(&self.bytes, &[signature::SECTION])?;
+        signature::append(&mut bytes, key);
+        Bundle::parse(bytes)
+    }
+
     pub(crate) fn check_size(bytes: u64) -> Result<()> {
         if bytes <= Bundle::MAX_BYTES as u64 {
             return Ok(());
@@ -82,9 +117,12 @@ impl Bundle {
     }
 }
 
-/// The component with this manifest, in place of any that it had.
+/// The component with this manifest, in place of any manifest and signature that it had.
 pub fn pack(component: &[u8], manifest_json: &[u8]) -> Result<Vec<u8>> {
-    let mut bytes = sections::without(component, &[Manifest::SECTION])?;
+    let mut bytes = sections::without(component, &[Manifest::SECTION, signature::SECTION])?;
     sections::append(&mut bytes, Manifest::SECTION, manifest_json);
     Ok(bytes)
 }
+
+#[cfg(test)]
+pub(crate) mod tests;
