@@ -123,6 +123,13 @@ impl Difference {
     }
 }
 
+/// Whether both versions are semantic ones, and the first is the lower.
+pub fn is_older(this: &Manifest, than: &Manifest) -> bool {
+    let version = |manifest: &Manifest| manifest.version.parse::<semver::Version>().ok();
+    let both = version(this).zip(version(than));
+    both.is_some_and(|(this, than)| this.cmp_precedence(&than).is_lt())
+}
+
 fn actions(manifest: &Manifest) -> BTreeMap<Address, &Action> {
     let actions = manifest.actions();
     actions

@@ -17,7 +17,7 @@ mod trust;
 pub use abilities::abilities;
 pub use bundle::{Bundle, Shape, pack};
 pub use cosign::Endorsement;
-pub use difference::Difference;
+pub use difference::{Difference, is_older};
 pub use imports::check_imports;
 pub use keys::{PrivateKey, PublicKey};
 pub use oci::{Listing, Reference, Remote, search};

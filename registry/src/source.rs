@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use tollgate_policy::{Error, PluginName, Result};
+use tollgate_policy::{Digest, Error, PluginName, Result};
 
 use crate::{Bundle, Endorsement, Reference, Remote};
 
@@ -59,6 +59,14 @@ impl Source {
             Source::Registry(reference) => {
                 Ok(Remote::open(reference)?.newest()?.map(Source::Registry))
             }
+        }
+    }
+
+    /// The digest of the OCI manifest, if it is a reference that has one.
+    pub fn pin(&self) -> Option<&Digest> {
+        match self {
+            Source::File(_) => None,
+            Source::Registry(reference) => reference.digest(),
         }
     }
 

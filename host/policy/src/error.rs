@@ -116,6 +116,8 @@ codes! {
     UntrustedSigner = "untrusted_signer", Refusal;
     /// The bundle was changed after it was signed.
     BadSignature = "bad_signature", Refusal;
+    /// The operator has not agreed to the install, update or sync. See `error.review`.
+    ConsentRequired = "consent_required", Refusal;
 
     /// No such file or artifact.
     NotFound = "not_found", Failure;

@@ -66,6 +66,9 @@ pub trait State: Send + Sync {
     /// A plugin's store as it is now, unaffected by later commits.
     fn snapshot(&self, owner: &Owner) -> Result<Box<dyn store::Snapshot>>;
 
+    /// The plugins that have a store, installed or not.
+    fn store_owners(&self) -> Result<Vec<Owner>>;
+
     /// Journal records, oldest first.
     fn journal(&self, query: &journal::Query) -> Result<Vec<journal::Record>>;
 

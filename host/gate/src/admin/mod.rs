@@ -1,15 +1,30 @@
 //! What only the operator may do. None of it is a tool, so no agent can widen its own authority.
 
+mod candidate;
+mod consent;
 mod grants;
+mod inspect;
+mod install;
 mod plugins;
+mod removal;
+mod review;
+mod sync;
 mod tokens;
+mod trust;
 
-pub use plugins::Install;
 use serde_json::Value;
 use tollgate_policy::{Code, Error, PreApproval, Result, Rules};
 use tollgate_state::journal::{self, Checkpoint, Entry, Kind, Stage};
 use tollgate_state::{Change, Landed};
 
+pub use self::consent::Consent;
+pub use self::inspect::Inspection;
+pub use self::install::Install;
+pub use self::plugins::Installed;
+pub use self::removal::{Data, Removal};
+pub use self::review::{Replaced, Review, signed};
+pub use self::sync::{Changes, TeamList};
+pub use self::trust::Trusted;
 use crate::Session;
 
 /// The operator, carrying out one command.

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use tollgate_policy::{Capability, Code, Effect, Error, PlanId, Result};
+use tollgate_policy::{Capability, Code, Effect, Error, Owner, PlanId, Result};
 use tollgate_sandbox::{Progress, Watch};
 use tollgate_state::journal::Stage;
 use tollgate_state::{Lock, State};
@@ -12,6 +12,11 @@ use super::pass::Pass;
 /// The lock that is held for as long as a plan is being applied.
 pub(super) fn of_plan(id: &PlanId) -> String {
     format!("apply {id}")
+}
+
+/// The lock that is held by whoever changes a plugin's store.
+pub(crate) fn of_writer(owner: &Owner) -> String {
+    format!("write {}", owner.as_str())
 }
 
 /// Takes the lock, waiting for `holder` no longer than `timeout`.
@@ -57,7 +62,7 @@ impl Pass<'_> {
         if !writes_store && effects.planned().is_empty() {
             return Ok(None);
         }
-        let name = format!("write {}", plugin.owner.as_str());
+        let name = of_writer(&plugin.owner);
         let holder = format!("another call that changes {}", plugin.manifest.name);
         let lock = wait(
             &*self.session.gate.state,

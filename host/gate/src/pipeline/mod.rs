@@ -1,7 +1,7 @@
 //! A call's way through the gate.
 
 mod apply;
-mod locks;
+pub(crate) mod locks;
 mod pass;
 mod planning;
 mod settle;

@@ -149,6 +149,10 @@ impl State for Sqlite {
         ))
     }
 
+    fn store_owners(&self) -> Result<Vec<Owner>> {
+        self.bodies("SELECT json_quote(owner) FROM stores", [])
+    }
+
     fn journal(&self, query: &journal::Query) -> Result<Vec<journal::Record>> {
         reads::journal(&*self.pool.take()?, query).map_err(failed)
     }
