@@ -71,6 +71,15 @@ pub fn read<E: From<Error>>(
     outcome.map_err(|error| interruption.unwrap_or_else(|| error.into()))
 }
 
+/// Hands `visit` each line of a text file with the number that [`Place::Line`] gives it, until
+/// `visit` returns `false`.
+pub fn each_line(
+    mut source: impl Read + Seek,
+    mut visit: impl FnMut(&str, u64) -> bool,
+) -> Result<(), Error> {
+    Text::new(&mut source)?.each_line(|line, number| Ok(visit(line, number)))
+}
+
 fn read_source(
     source: &mut dyn Source,
     options: &Options,
