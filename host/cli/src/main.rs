@@ -1,2 +1,10 @@
-//! A WebAssembly plugin host for agent tools
-fn main() {}
+//! The `tollgate` binary: three fronts over one gate. Each parses and prints, and decides nothing.
+
+mod cli;
+mod http;
+mod mcp;
+mod places;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,98 @@
+//! Builds the first-party plugins, and writes the table by which the binary embeds them. No guest
+//! runs here: each plugin's `manifest.json` is committed, so that a diff shows new authority.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use sha2::{Digest, Sha256};
+
+const PLUGINS: &[&str] = &["ledger"];
+const TARGET: &str = "wasm32-wasip2";
+/// What every plugin is built from, beside its own folder.
+const SOURCES: &[&str] = &[
+    "plugins/Cargo.lock",
+    "plugins/Cargo.toml",
+    "sdk/Cargo.toml",
+    "sdk/macros",
+    "sdk/src",
+    "wit",
+];
+
+type Result<Value = ()> = std::result::Result<Value, Box<dyn Error>>;
+
+fn main() {
+    if let Err(error) = embed() {
+        println!("cargo::error={error}");
+    }
+}
+
+fn embed() -> Result {
+    let package = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
+    let root = package.ancestors().nth(2).ok_or("no workspace above")?;
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    // `out` is TARGET/PROFILE/build/PACKAGE/out, so every profile and clippy share this folder.
+    let target = out.ancestors().nth(4).ok_or("no target folder above")?;
+    let guests = target.join("guests");
+
+    let folders = PLUGINS.iter().map(|name| root.join("plugins").join(name));
+    for source in SOURCES.iter().map(|path| root.join(path)).chain(folders) {
+        println!("cargo::rerun-if-changed={}", source.display());
+    }
+    println!("cargo::rustc-env=TOLLGATE_GUESTS={}", guests.display());
+    check_target()?;
+    build(&root.join("plugins"), &guests)?;
+
+    let mut table = String::new();
+    for name in PLUGINS {
+        // A copy, so that the digest is of these very bytes whatever is built next.
+        let component = out.join(format!("{name}.wasm"));
+        let bytes = fs::read(guests.join(format!("{TARGET}/release/{name}.wasm")))?;
+        fs::write(&component, &bytes)?;
+        let manifest = root.join("plugins").join(name).join("manifest.json");
+        writeln!(
+            table,
+            "BuiltIn {{ manifest: include_str!({manifest:?}), component: include_bytes!({component:?}), digest: \"sha256:{}\" }},",
+            hex::encode(Sha256::digest(bytes))
+        )?;
+    }
+    Ok(fs::write(out.join("built_in.rs"), format!("&[{table}]"))?)
+}
+
+fn check_target() -> Result {
+    let printed = Command::new(env::var("RUSTC")?)
+        .args(["--print", "target-libdir", "--target", TARGET])
+        .output()?;
+    match Path::new(String::from_utf8(printed.stdout)?.trim()).is_dir() {
+        true => Ok(()),
+        false => Err(format!(
+            "Tollgate's plugins need the Rust target {TARGET}. To get it: `rustup target add {TARGET}`, or in a checkout `cargo xtask wasm-target`"
+        )
+        .into()),
+    }
+}
+
+fn build(workspace: &Path, guests: &Path) -> Result {
+    let mut cargo = Command::new(env::var("CARGO")?);
+    cargo
+        .args(["build", "--release", "--locked", "--target", TARGET])
+        .args(PLUGINS.iter().flat_map(|name| ["--package", name]))
+        .current_dir(workspace)
+        .env("CARGO_TARGET_DIR", guests)
+        .env("CARGO_BUILD_BUILD_DIR", guests)
+        // Empty rather than absent, which also overrides cargo's config files.
+        .env("CARGO_ENCODED_RUSTFLAGS", "")
+        .env("RUSTC_WRAPPER", "")
+        .env("RUSTC_WORKSPACE_WRAPPER", "");
+    for (name, _) in env::vars_os() {
+        if name.to_string_lossy().starts_with("CARGO_PROFILE_") {
+            cargo.env_remove(name);
+        }
+    }
+    match cargo.status()?.success() {
+        true => Ok(()),
+        false => Err("the plugins did not build".into()),
+    }
+}

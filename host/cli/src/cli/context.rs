@@ -1,0 +1,69 @@
+//! What the global flags and the environment come to.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use tollgate_gate::policy::{CallerName, Code, Error, Front, Result};
+use tollgate_gate::{Gate, Session, Watch};
+
+use super::output::Output;
+use super::progress::Spinner;
+use crate::places;
+
+/// What every command is given.
+pub struct Context {
+    /// How to print.
+    pub output: Output,
+    asked_caller: Option<CallerName>,
+    gate: OnceCell<Arc<Gate>>,
+}
+
+impl Context {
+    pub(super) fn new(output: Output, asked_caller: Option<CallerName>) -> Context {
+        Context {
+            output,
+            asked_caller,
+            gate: OnceCell::new(),
+        }
+    }
+
+    /// The home's gate. A command that never asks for it makes no home.
+    pub fn gate(&self) -> Result<&Arc<Gate>> {
+        match self.gate.get() {
+            Some(gate) => Ok(gate),
+            None => places::open_gate().map(|gate| self.gate.get_or_init(|| gate)),
+        }
+    }
+
+    /// The operator, or the caller that the command line is narrowed to.
+    pub fn session(&self) -> Result<Session> {
+        Ok(match self.narrowed_to()? {
+            Some(name) => self.gate()?.caller(name, Front::Cli),
+            None => self.gate()?.operator(Front::Cli),
+        })
+    }
+
+    /// Does long work, which shows its progress on a terminal and ends at Ctrl-C.
+    pub fn watched<Outcome>(&self, label: &str, work: impl FnOnce(Watch) -> Outcome) -> Outcome {
+        let spinner = Spinner::start(label);
+        work(spinner.watch())
+    }
+
+    /// `--as` may not undo `TOLLGATE_CALLER`, which whoever started the process set.
+    pub(super) fn narrowed_to(&self) -> Result<Option<CallerName>> {
+        let Some(set) = std::env::var_os("TOLLGATE_CALLER") else {
+            return Ok(self.asked_caller.clone());
+        };
+        let set: CallerName = set
+            .to_string_lossy()
+            .parse()
+            .map_err(|error| Error::new(Code::Usage, format!("TOLLGATE_CALLER: {error}")))?;
+        match &self.asked_caller {
+            Some(asked) if *asked != set => Err(Error::new(
+                Code::OperatorOnly,
+                format!("TOLLGATE_CALLER is {set}, who may not act as {asked}"),
+            )),
+            _ => Ok(Some(set)),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! `mcp` and `serve`, which hand over to the other two fronts.
+
+use std::net::{SocketAddr, ToSocketAddrs};
+
+use clap::Args;
+use serde_json::json;
+use tokio::runtime::Builder;
+use tollgate_gate::policy::{CallerName, Code, Error, Front, Result};
+use tracing::Level;
+
+use super::{Context, output};
+use crate::mcp::Layout;
+use crate::{http, mcp};
+
+/// Serve MCP on standard input and output
+///
+/// It acts as the caller `agent`, unless --as names another.
+#[derive(Args)]
+#[command(after_help = r#"Examples:
+  claude mcp add --scope user tollgate -- tollgate mcp
+  {"mcpServers":{"tollgate":{"command":"/path/to/tollgate","args":["mcp"]}}}"#)]
+pub struct Mcp {
+    /// List one MCP tool for each action, with its exact schemas
+    #[arg(long)]
+    flat: bool,
+}
+
+/// Serve HTTP, and MCP at /mcp
+///
+/// It prints {"url":…} when it is ready. Requests need a token from `tollgate token create`.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  tollgate serve
+  curl -H \"Authorization: Bearer $TOKEN\" http://127.0.0.1:7411/v1/tools")]
+pub struct Serve {
+    /// The address and port. Port 0 takes a free one
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7411", value_parser = address)]
+    listen: SocketAddr,
+    /// At /mcp, list one MCP tool for each action
+    #[arg(long)]
+    flat: bool,
+}
+
+impl Mcp {
+    pub fn run(self, context: &Context) -> Result<()> {
+        let caller = context.narrowed_to()?.unwrap_or_else(CallerName::agent);
+        let session = context.gate()?.caller(caller, Front::Mcp);
+        let serving = mcp::serve_stdio(session, layout(self.flat));
+        serve(Builder::new_current_thread(), serving)
+    }
+}
+
+impl Serve {
+    pub fn run(self, context: &Context) -> Result<()> {
+        let session = context.session()?;
+        session.admin("serve")?;
+        session.tools()?;
+        serve(Builder::new_multi_thread(), async {
+            let server = http::Server::bind(session.gate(), self.listen, layout(self.flat)).await?;
+            output::write(output::json_line(&json!({ "url": server.url() })).as_bytes())?;
+            server.run().await
+        })
+    }
+}
+
+fn layout(flat: bool) -> Layout {
+    if flat { Layout::Flat } else { Layout::Grouped }
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let port_alone = text.parse().map(|port: u16| ([127, 0, 0, 1], port).into());
+    let named = || text.to_socket_addrs().ok()?.min_by_key(SocketAddr::is_ipv6);
+    let parsed = port_alone.ok().or_else(named);
+    parsed.ok_or("it must be an address and a port, such as 127.0.0.1:7411")
+}
+
+fn serve(mut runtime: Builder, serving: impl Future<Output = Result<()>>) -> Result<()> {
+    let level = std::env::var("TOLLGATE_LOG").map_or(Ok(Level::WARN), |level| level.parse());
+    let level = level.map_err(|_| {
+        Error::new(Code::Usage, "TOLLGATE_LOG must be error, warn, info, debug or trace")
+    })?;
+    let log = tracing_subscriber::fmt().with_max_level(level);
+    log.with_writer(std::io::stderr).init();
+
+    let runtime = runtime.enable_all().build();
+    let runtime = runtime.map_err(|cause| Error::io("start the server's threads", &cause))?;
+    let outcome = runtime.block_on(serving);
+    // A thread may still be compiling, or reading a standard input that never ends.
+    runtime.shutdown_background();
+    outcome
+}

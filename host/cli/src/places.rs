@@ -1,0 +1,45 @@
+//! Where Tollgate keeps its things, and the gate that opens there.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use etcetera::BaseStrategy;
+use tollgate_gate::policy::{Code, Error, Result};
+use tollgate_gate::{BuiltIn, Gate, Options};
+
+/// The first-party plugins, as the build script made them.
+const BUILT_IN: &[BuiltIn] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
+
+/// The gate of the user's home, with the first-party plugins.
+pub fn open_gate() -> Result<Arc<Gate>> {
+    let mut options = Options::new(home()?, cache()?);
+    options.built_in = BUILT_IN.to_vec();
+    Gate::open(options)
+}
+
+/// The folder of the state and `tollgate.toml`. On Windows it lies outside AppData, since a packaged
+/// MCP client redirects its servers' writes there, and they would not share the command line's home.
+pub fn home() -> Result<PathBuf> {
+    folder("TOLLGATE_HOME", |platform| match cfg!(windows) {
+        true => platform.home_dir().join(".tollgate"),
+        false => platform.data_dir().join("tollgate"),
+    })
+}
+
+/// The folder of compiled code.
+pub fn cache() -> Result<PathBuf> {
+    folder("TOLLGATE_CACHE", |platform| {
+        platform.cache_dir().join("tollgate")
+    })
+}
+
+fn folder(variable: &str, default: impl Fn(&dyn BaseStrategy) -> PathBuf) -> Result<PathBuf> {
+    if let Some(named) = std::env::var_os(variable).filter(|named| !named.is_empty()) {
+        return Ok(named.into());
+    }
+    let platform = etcetera::base_strategy::choose_native_strategy().map_err(|_| {
+        let message = format!("this account has no home folder. Set {variable}.");
+        Error::new(Code::BadConfig, message)
+    })?;
+    Ok(default(&platform))
+}
