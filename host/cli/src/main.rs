@@ -1,7 +1,9 @@
 //! The `tollgate` binary: three fronts over one gate. Each parses and prints, and decides nothing.
 
+mod blocking;
 mod cli;
 mod http;
+mod inlining;
 mod mcp;
 mod places;
 

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use etcetera::BaseStrategy;
+use etcetera::base_strategy::choose_native_strategy;
+use etcetera::{BaseStrategy, HomeDirError};
 use tollgate_gate::policy::{Code, Error, Result};
 use tollgate_gate::{BuiltIn, Gate, Options};
 
@@ -20,26 +21,27 @@ pub fn open_gate() -> Result<Arc<Gate>> {
 /// The folder of the state and `tollgate.toml`. On Windows it lies outside AppData, since a packaged
 /// MCP client redirects its servers' writes there, and they would not share the command line's home.
 pub fn home() -> Result<PathBuf> {
-    folder("TOLLGATE_HOME", |platform| match cfg!(windows) {
-        true => platform.home_dir().join(".tollgate"),
-        false => platform.data_dir().join("tollgate"),
+    folder("TOLLGATE_HOME", || {
+        choose_native_strategy().map(|platform| match cfg!(windows) {
+            true => platform.home_dir().join(".tollgate"),
+            false => platform.data_dir().join("tollgate"),
+        })
     })
 }
 
 /// The folder of compiled code.
 pub fn cache() -> Result<PathBuf> {
-    folder("TOLLGATE_CACHE", |platform| {
-        platform.cache_dir().join("tollgate")
+    folder("TOLLGATE_CACHE", || {
+        choose_native_strategy().map(|platform| platform.cache_dir().join("tollgate"))
     })
 }
 
-fn folder(variable: &str, default: impl Fn(&dyn BaseStrategy) -> PathBuf) -> Result<PathBuf> {
+fn folder(variable: &str, default: fn() -> Result<PathBuf, HomeDirError>) -> Result<PathBuf> {
     if let Some(named) = std::env::var_os(variable).filter(|named| !named.is_empty()) {
         return Ok(named.into());
     }
-    let platform = etcetera::base_strategy::choose_native_strategy().map_err(|_| {
+    default().map_err(|_| {
         let message = format!("this account has no home folder. Set {variable}.");
         Error::new(Code::BadConfig, message)
-    })?;
-    Ok(default(&platform))
+    })
 }

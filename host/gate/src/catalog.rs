@@ -11,6 +11,7 @@ use tollgate_policy::{
 };
 use tollgate_state::State;
 
+use crate::Call;
 use crate::config::Config;
 use crate::schema::Check;
 
@@ -138,6 +139,8 @@ pub(crate) struct Catalog {
     pub(crate) broken: BTreeMap<PluginName, Error>,
     pub(crate) actions: Vec<Callable>,
     names: HashMap<String, usize>,
+    /// For each tool with a choice of actions, the argument that makes it.
+    selectors: HashMap<String, String>,
     lower_case_names: OnceLock<HashMap<String, usize>>,
 }
 
@@ -197,6 +200,9 @@ impl Catalog {
     fn publish(&mut self, plugin: &Arc<Plugin>) {
         let first = self.actions.len();
         for (tool_index, tool) in plugin.manifest.tools.iter().enumerate() {
+            if let Some(selector) = tool.selector() {
+                self.selectors.insert(tool.name.clone(), selector.to_owned());
+            }
             for (action_index, action) in tool.actions.iter().enumerate() {
                 let address = Address::new(&tool.name, &action.name);
                 let bare = tool.defaults_to(action).then(|| tool.name.clone());
@@ -219,6 +225,20 @@ impl Catalog {
                 });
             }
         }
+    }
+
+    /// Where a call names a tool and chooses the action by an argument, moves that into its address.
+    pub(crate) fn select(&self, call: &mut Call) -> Result<()> {
+        let Some(selector) = self.selectors.get(&call.address) else {
+            return Ok(());
+        };
+        let members = call.arguments.as_object_mut();
+        match members.and_then(|members| members.shift_remove(selector)) {
+            Some(Value::String(action)) => call.address = format!("{}.{action}", call.address),
+            None | Some(Value::Null) => {}
+            Some(_) => return Err(Error::bad_argument(selector, "must be an action's name")),
+        }
+        Ok(())
     }
 
     /// The action with this address, flat name or alias. An error suggests only what `is_visible`.

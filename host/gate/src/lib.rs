@@ -43,6 +43,7 @@ pub use config::HttpConfig;
 pub use destination::Destination;
 pub use gate::{Gate, Options};
 pub use pipeline::{Call, Mode, Reply};
+pub use schema::admit_arguments;
 pub use session::{Listing, Session};
 pub use tollgate_policy as policy;
 pub use tollgate_registry as registry;

@@ -25,7 +25,7 @@ pub use grant::{Designation, Grant, Place, Reach, normalised};
 pub use limits::Limits;
 pub use manifest::{Action, Capability, Manifest, Schema, Tool};
 pub use names::{
-    Address, ArtifactId, CallId, CallerName, Digest, PlanId, PluginName, random_bytes,
+    Address, ArtifactId, CallId, CallerName, Digest, JobId, PlanId, PluginName, random_bytes,
 };
 pub use plan::{Plan, Status};
 pub use rules::{Installation, Owner, PreApproval, Release, Rules, Signer, Token, TrustedSigner};

@@ -101,6 +101,10 @@ random_id! {
     PlanId, "plan-", 6, UnknownId, "a plan's id, such as plan-3f9a01c47b2e"
 }
 random_id! {
+    /// A call that has outlasted its client's patience.
+    JobId, "job-", 6, UnknownId, "a job's id, such as job-3f9a01c47b2e"
+}
+random_id! {
     /// An artifact's id.
     ArtifactId, "art-", 8, NotFound, "an artifact's id, such as art-3f9a01c47b2e5d68"
 }

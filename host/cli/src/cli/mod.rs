@@ -12,7 +12,7 @@ mod plugin;
 mod progress;
 mod script;
 mod servers;
-mod time;
+pub mod time;
 mod token;
 mod tools;
 

@@ -58,8 +58,9 @@ impl Serve {
         session.tools()?;
         serve(Builder::new_multi_thread(), async {
             let server = http::Server::bind(session.gate(), self.listen, layout(self.flat)).await?;
-            output::write(output::json_line(&json!({ "url": server.url() })).as_bytes())?;
-            server.run().await
+            let (url, running) = (server.url(), server.run()?);
+            output::write(output::json_line(&json!({ "url": url })).as_bytes())?;
+            running.await
         })
     }
 }

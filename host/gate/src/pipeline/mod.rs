@@ -34,7 +34,7 @@ pub enum Mode {
 /// One call, as a front hands it over.
 #[derive(Clone)]
 pub struct Call {
-    /// An address, a flat name or an alias.
+    /// An address, a flat name, an alias, or a tool whose selector is among the arguments.
     pub address: String,
     /// A JSON object, unchecked.
     pub arguments: Value,

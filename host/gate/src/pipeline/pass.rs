@@ -43,11 +43,14 @@ pub(super) struct Pass<'a> {
 
 impl<'a> Pass<'a> {
     /// Takes a new call as far as the admission hook.
-    pub(super) fn admit(session: &'a Session, call: Call) -> Result<Pass<'a>> {
-        let caller = &session.caller.name;
+    pub(super) fn admit(session: &'a Session, mut call: Call) -> Result<Pass<'a>> {
+        let (caller, terms) = (&session.caller.name, session.terms()?);
+        let selected = terms.catalog.select(&mut call);
         let entry = session.entry(Kind::Started, &call.address);
+        selected.map_err(|error| session.refuse(&entry, Stage::Resolve, error))?;
         let mut pass = Pass::resolve(
             session,
+            terms,
             caller,
             &call.address,
             entry,
@@ -75,6 +78,7 @@ impl<'a> Pass<'a> {
         };
         let mut pass = Pass::resolve(
             session,
+            session.terms()?,
             &plan.caller,
             plan.action.as_str(),
             entry,
@@ -93,13 +97,13 @@ impl<'a> Pass<'a> {
 
     fn resolve(
         session: &'a Session,
+        terms: Arc<Terms>,
         caller: &CallerName,
         name: &str,
         mut entry: Entry,
         timeout: Option<Duration>,
         watch: Watch,
     ) -> Result<Pass<'a>> {
-        let terms = session.terms()?;
         let found = terms
             .catalog
             .resolve(name, |action| terms.lists(caller, action));

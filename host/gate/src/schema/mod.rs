@@ -134,3 +134,8 @@ fn named(error: &ValidationError<'_>, schema: &Schema) -> Error {
     };
     Error::bad_argument(&field, wording::clipped(&problem, 2000))
 }
+
+/// Types and checks arguments as the gate does an action's, for a front's own requests.
+pub fn admit_arguments(schema: &Schema, arguments: &mut Value) -> Result<()> {
+    Check::default().admit(schema, arguments)
+}

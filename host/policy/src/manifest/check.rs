@@ -51,10 +51,11 @@ impl Manifest {
                 format!("the name {name} is used twice")
             })?;
         }
-        match self.claimed_names().contains("tollgate") {
+        let is_reserved = |name: &String| name.split('_').next() == Some("tollgate");
+        match self.claimed_names().iter().any(is_reserved) {
             true => Err(Error::new(
                 Code::NameCollision,
-                "the tool name tollgate is the host's own",
+                "the tool name tollgate, and names that start with tollgate_, are the host's own",
             )),
             false => Ok(()),
         }

@@ -1,0 +1,96 @@
+//! What every request passes first: the Host and Origin checks, and then its bearer token.
+
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, HeaderValue, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use tollgate_gate::Session;
+use tollgate_gate::policy::{Code, Error, Front, Limits, Result, wording};
+
+use super::Shared;
+use super::wire::Failure;
+use crate::blocking::ask;
+
+/// The one route that needs no token.
+const OPEN: &str = "/healthz";
+
+/// Gives the request its [`Session`] and [`Limits`], or answers it.
+pub async fn admit(State(shared): State<Arc<Shared>>, mut request: Request, next: Next) -> Response {
+    let (headers, address) = (request.headers().clone(), shared.address);
+    let is_open = request.uri().path() == OPEN;
+    let check = move |nobody: &Session| {
+        let gate = nobody.gate();
+        check_addressed_to_us(&headers, address, &gate.http_config()?.hosts)?;
+        if is_open {
+            return Ok(None);
+        }
+        let session = gate.authenticate(bearer(&headers).unwrap_or_default(), Front::Http)?;
+        let session = match text(&headers, header::USER_AGENT) {
+            Some(client) => session.with_client(client),
+            None => session,
+        };
+        Ok(Some((session, gate.limits()?)))
+    };
+    let mut response = match ask(&shared.nobody, check).await {
+        Ok(admitted) => {
+            if let Some((session, limits)) = admitted {
+                request.extensions_mut().insert::<Session>(session);
+                request.extensions_mut().insert::<Limits>(limits);
+            }
+            next.run(request).await
+        }
+        Err(error) => Failure(error).into_response(),
+    };
+    // Nothing here is a page, so no browser may take a plugin's bytes for one.
+    for (name, value) in [
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::CONTENT_SECURITY_POLICY, "default-src 'none'; sandbox"),
+        (header::CACHE_CONTROL, "no-store"),
+    ] {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}
+
+fn text(headers: &HeaderMap, name: header::HeaderName) -> Option<&str> {
+    headers.get(name)?.to_str().ok()
+}
+
+fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = text(headers, header::AUTHORIZATION)?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}
+
+/// A web page can make its own name resolve to this server, so an unknown name is refused. It can
+/// also send to the right name, but then its browser says where it came from.
+fn check_addressed_to_us(headers: &HeaderMap, address: SocketAddr, names: &[String]) -> Result<()> {
+    let named = text(headers, header::HOST).unwrap_or_default();
+    let is_ours = |authority: Authority| {
+        let host = authority.host();
+        match host.trim_matches(['[', ']']).parse::<IpAddr>() {
+            _ if named.contains('@') => false,
+            _ if names.iter().any(|name| name.eq_ignore_ascii_case(host) || name.eq_ignore_ascii_case(named)) => true,
+            Ok(ip) => ip.is_loopback() || ip == address.ip() || address.ip().is_unspecified(),
+            Err(_) => host.eq_ignore_ascii_case("localhost"),
+        }
+    };
+    if !named.parse().is_ok_and(is_ours) {
+        let message = format!(
+            "{:?} is not a name of this server.\nTo make it one: add it to hosts under [http] in tollgate.toml",
+            wording::clipped(named, 300)
+        );
+        return Err(Error::new(Code::ForeignOrigin, message));
+    }
+    let is_same = |origin: &HeaderValue| {
+        let parts = origin.to_str().ok().and_then(|origin| origin.split_once("://"));
+        parts.is_some_and(|(scheme, rest)| ["http", "https"].contains(&scheme) && rest.eq_ignore_ascii_case(named))
+    };
+    match headers.get_all(header::ORIGIN).iter().all(is_same) {
+        true => Ok(()),
+        false => Err(Error::new(Code::ForeignOrigin, "another site's page may not call this server")),
+    }
+}

@@ -1,0 +1,55 @@
+//! How many requests each route has answered, and how fast, in Prometheus's text format.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::extract::{MatchedPath, Request, State};
+use axum::http::header;
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use parking_lot::Mutex;
+
+use super::Shared;
+
+const NAME: &str = "tollgate_http_request_duration_seconds";
+const BOUNDS: [f64; 8] = [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10.0, 60.0];
+
+/// Labelled by a route's pattern and a status, so that no client can add a series.
+#[derive(Default)]
+pub struct Metrics(Mutex<BTreeMap<(String, u16), Histogram>>);
+
+#[derive(Default)]
+struct Histogram {
+    within: [u64; BOUNDS.len()],
+    count: u64,
+    seconds: f64,
+}
+
+pub async fn measure(State(shared): State<Arc<Shared>>, request: Request, next: Next) -> Response {
+    let route = request.extensions().get().map_or("other", MatchedPath::as_str).to_owned();
+    let began = Instant::now();
+    let response = next.run(request).await;
+    let seconds = began.elapsed().as_secs_f64();
+    let mut series = shared.metrics.0.lock();
+    let histogram = series.entry((route, response.status().as_u16())).or_default();
+    histogram.count += 1;
+    histogram.seconds += seconds;
+    for (count, bound) in histogram.within.iter_mut().zip(BOUNDS) {
+        *count += u64::from(seconds <= bound);
+    }
+    response
+}
+
+pub async fn show(State(shared): State<Arc<Shared>>) -> Response {
+    let mut text = format!("# HELP {NAME} Time until a response's headers.\n# TYPE {NAME} histogram\n");
+    for ((route, status), Histogram { within, count, seconds }) in &*shared.metrics.0.lock() {
+        let labels = format!("route=\"{route}\",status=\"{status}\"");
+        for (count, bound) in within.iter().zip(BOUNDS) {
+            text += &format!("{NAME}_bucket{{{labels},le=\"{bound}\"}} {count}\n");
+        }
+        text += &format!("{NAME}_bucket{{{labels},le=\"+Inf\"}} {count}\n");
+        text += &format!("{NAME}_sum{{{labels}}} {seconds}\n{NAME}_count{{{labels}}} {count}\n");
+    }
+    ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], text).into_response()
+}

@@ -1,0 +1,130 @@
+//! Asks the person at the client to approve a plan, where the operator has allowed that.
+
+use rmcp::model::{
+    CallToolRequestParams, ElicitRequest, ElicitRequestParams, ElicitResult, ElicitationAction,
+    ElicitationSchema, InputRequest, InputRequiredResult, ProtocolVersion, RequestStateCodec,
+    SealOptions,
+};
+use serde_json::{Value, json};
+use tollgate_gate::policy::{Code, Error, Result, random_bytes};
+use tollgate_gate::{Reply, Session};
+
+use super::Context;
+use super::jobs::Jobs;
+use crate::blocking::ask;
+use crate::cli::output::plan;
+
+const QUESTION: &str = "approval";
+const FIELD: &str = "decision";
+/// Some clients accept a form by themselves, so only a word that someone typed is a yes.
+const YES: &str = "approve";
+const NO: &str = "reject";
+
+/// Seals the plan's id into a question, for the revisions in which the client carries it.
+pub struct Elicitor(RequestStateCodec);
+
+/// Where a call stands with its approver.
+pub enum Asked {
+    /// There was nothing to ask, or nobody to ask it of.
+    Nobody(Result<Reply>),
+    /// The client is to ask, and repeat the call with the answer.
+    Waiting(InputRequiredResult),
+    Answered(Answer),
+}
+
+pub struct Answer {
+    plan: String,
+    /// Nothing, if the form was closed or left empty.
+    approves: Option<bool>,
+}
+
+impl Elicitor {
+    pub fn new() -> Elicitor {
+        Elicitor(RequestStateCodec::new_unchecked(random_bytes::<32>()))
+    }
+
+    /// Asks about the plan, if that is what the outcome waits for.
+    pub async fn ask(&self, session: &Session, outcome: Result<Reply>, context: &Context) -> Asked {
+        let plan = match &outcome {
+            Err(error) if error.code == Code::ApprovalRequired && shows_forms(context) => error.facts.get("plan"),
+            _ => None,
+        };
+        let Some((id, form)) = plan.and_then(|plan| Some((plan["id"].as_str()?.to_owned(), form(plan)?))) else {
+            return Asked::Nobody(outcome);
+        };
+        if ask(session, Session::may_elicit).await != Ok(true) {
+            return Asked::Nobody(outcome);
+        }
+        let newest = ProtocolVersion::V_2026_07_28;
+        if context.protocol_version().is_some_and(|version| version.as_str() >= newest.as_str()) {
+            let question = (QUESTION.to_owned(), InputRequest::Elicitation(ElicitRequest::new(form)));
+            let state = self.0.seal_with(id.as_bytes(), &bound_to(session));
+            return Asked::Waiting(InputRequiredResult::new(Some([question].into()), Some(state)));
+        }
+        let asking = context.ct.run_until_cancelled(context.peer.create_elicitation(form));
+        Asked::Answered(Answer::new(id, asking.await.and_then(Result::ok)))
+    }
+
+    /// The answer, if this call is the repeat of one that asked. Repeating it again does nothing
+    /// more, since a plan is decided once and applied once.
+    pub fn resume(&self, session: &Session, request: &CallToolRequestParams) -> Option<Asked> {
+        let opened = self.0.open_with(request.request_state.as_ref()?, session.caller().name.as_str().as_bytes());
+        let Some(id) = opened.ok().and_then(|id| String::from_utf8(id).ok()) else {
+            let message = "requestState was not given to this caller by this server; call again without it";
+            return Some(Asked::Nobody(Err(Error::new(Code::Usage, message))));
+        };
+        let response = request.input_responses.as_ref().and_then(|all| all.get(QUESTION));
+        let response = response.and_then(|response| serde_json::from_value(response.clone()).ok());
+        Some(Asked::Answered(Answer::new(id, response)))
+    }
+}
+
+impl Answer {
+    fn new(plan: String, response: Option<ElicitResult>) -> Answer {
+        let approves = response.and_then(|response| match response.action {
+            ElicitationAction::Accept => {
+                let typed = response.content?.get(FIELD)?.as_str()?.trim().to_lowercase();
+                [YES, NO].contains(&typed.as_str()).then(|| typed == YES)
+            }
+            ElicitationAction::Decline => Some(false),
+            _ => None,
+        });
+        Answer { plan, approves }
+    }
+
+    /// Records the decision. Applying the plan then gives its result, or says why it can't.
+    pub async fn carry_out(self, session: &Session, jobs: &Jobs, context: &Context) -> Result<Reply> {
+        let (plan, approves) = (self.plan.clone(), self.approves);
+        let decide = move |session: &Session| match approves {
+            Some(true) => session.approve_by_elicitation(&plan).map(drop),
+            Some(false) => session.reject(&plan, Some("the user declined")).map(drop),
+            None => Ok(()),
+        };
+        ask(session, decide).await?;
+        jobs.apply(session, self.plan, context).await
+    }
+}
+
+fn bound_to(session: &Session) -> SealOptions<'_> {
+    SealOptions::new().associated_data(session.caller().name.as_str().as_bytes())
+}
+
+/// A client that names no mode has forms.
+fn shows_forms(context: &Context) -> bool {
+    let modes = context.client_capabilities().and_then(|it| it.elicitation);
+    modes.is_some_and(|modes| modes.form.is_some() || modes.url.is_none())
+}
+
+fn form(plan: &Value) -> Option<ElicitRequestParams> {
+    let field = json!({
+        "type": "string",
+        "title": "Decision",
+        "description": format!("Type {YES} to apply this plan, or {NO}"),
+    });
+    let schema = json!({ "type": "object", "properties": { FIELD: field }, "required": [FIELD] });
+    Some(ElicitRequestParams::FormElicitationParams {
+        meta: None,
+        message: format!("Tollgate asks for your approval.\n\n{}", plan::of(plan)),
+        requested_schema: serde_json::from_value::<ElicitationSchema>(schema).ok()?,
+    })
+}

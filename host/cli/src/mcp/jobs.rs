@@ -1,0 +1,154 @@
+//! Attends a call for as long as a client will wait, and then keeps it as a job.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tokio::sync::watch;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+use tollgate_gate::policy::{CallerName, Code, Error, JobId, Limits, Result};
+use tollgate_gate::{Call, Progress, Reply, Session, Watch};
+
+use super::Context;
+use super::progress::Relay;
+use crate::blocking::ask;
+
+/// Of each caller's jobs that have ended, so many of the newest are kept.
+const ENDED_JOBS_KEPT: usize = 100;
+/// The least that `job_after_seconds` can be. Most calls end sooner, and never look it up.
+const LEAST_PATIENCE: Duration = Duration::from_secs(1);
+/// How long cancelled jobs get to settle when the server stops.
+const GRACE: Duration = Duration::from_secs(5);
+
+/// The jobs of this process, each caller's oldest first.
+#[derive(Default)]
+pub struct Jobs(Mutex<HashMap<CallerName, Vec<Job>>>);
+
+#[derive(Clone)]
+pub struct Job {
+    id: JobId,
+    cancel: CancellationToken,
+    progress: watch::Receiver<Progress>,
+    outcome: watch::Receiver<Option<Result<Reply>>>,
+}
+
+impl Jobs {
+    pub async fn call(&self, session: &Session, call: Call, context: &Context) -> Result<Reply> {
+        let call = move |session: &Session, watch| session.call(Call { watch, ..call });
+        self.attend(session, context, call).await
+    }
+
+    pub async fn apply(&self, session: &Session, plan: String, context: &Context) -> Result<Reply> {
+        let apply = move |session: &Session, watch| session.apply(&plan, None, watch);
+        self.attend(session, context, apply).await
+    }
+
+    /// One of the caller's own jobs.
+    pub fn find(&self, session: &Session, id: &str) -> Result<Job> {
+        let jobs = self.0.lock();
+        let mut own = jobs.get(&session.caller().name).into_iter().flatten();
+        own.find(|job| job.id.as_str() == id).cloned().ok_or_else(|| {
+            let message = format!("there is no job {id}. A job lasts as long as the server that runs it.");
+            Error::new(Code::UnknownId, message)
+        })
+    }
+
+    pub async fn end_all(&self) {
+        let jobs: Vec<Job> = self.0.lock().drain().flat_map(|(_, own)| own).collect();
+        let endings = jobs.iter().map(Job::cancel);
+        futures::future::join_all(endings).await;
+    }
+
+    async fn attend(
+        &self,
+        session: &Session,
+        context: &Context,
+        work: impl FnOnce(&Session, Watch) -> Result<Reply> + Send + 'static,
+    ) -> Result<Reply> {
+        let (report, progress) = watch::channel(Progress::default());
+        let cancel = CancellationToken::new();
+        let watch = Watch {
+            cancel: cancel.clone(),
+            on_progress: Some(Arc::new(move |progress| drop(report.send_replace(progress)))),
+        };
+        let abandonment = cancel.clone().drop_guard();
+        let mut outcome = Box::pin(ask(session, |session| work(session, watch)));
+        let mut relay = Relay::new(context, progress.clone());
+        tokio::select! {
+            biased;
+            outcome = &mut outcome => {
+                relay.finish().await;
+                return outcome;
+            }
+            () = context.ct.cancelled() => {
+                cancel.cancel();
+                return outcome.await;
+            }
+            () = patience_ends(session) => {}
+            () = relay.run() => {}
+        }
+        let (settle, settled) = watch::channel(None);
+        tokio::spawn(async move { settle.send_replace(Some(outcome.await)) });
+        let job = Job { id: JobId::random(), cancel: abandonment.disarm(), progress, outcome: settled };
+        Err(self.keep(session, job))
+    }
+
+    fn keep(&self, session: &Session, job: Job) -> Error {
+        let message = format!(
+            "the call goes on as {id}. Do not repeat it.\n\
+             To wait for its result: the tollgate tool, with action=status id={id} wait_seconds=30",
+            id = job.id
+        );
+        let notice = Error::new(Code::StillRunning, message).with("job", job.reply().value);
+        let mut jobs = self.0.lock();
+        let own = jobs.entry(session.caller().name.clone()).or_default();
+        if own.iter().filter(|job| job.has_ended()).count() >= ENDED_JOBS_KEPT {
+            own.extract_if(.., |job| job.has_ended()).next();
+        }
+        own.push(job);
+        // Calling again would start the work a second time.
+        Error { retryable: false, ..notice }
+    }
+}
+
+impl Job {
+    /// Waits for its end, but no longer than `patience`.
+    pub async fn wait(&self, patience: Duration) {
+        let mut outcome = self.outcome.clone();
+        let _ = tokio::time::timeout(patience, outcome.wait_for(Option::is_some)).await;
+    }
+
+    pub async fn cancel(&self) {
+        self.cancel.cancel();
+        self.wait(GRACE).await;
+    }
+
+    /// How it stands, with the artifacts that it made.
+    pub fn reply(&self) -> Reply {
+        let (status, member, fact, artifacts): (_, _, Value, _) = match self.outcome.borrow().clone() {
+            None => ("running", "progress", json!(*self.progress.borrow()), Vec::new()),
+            Some(Ok(reply)) => ("done", "result", reply.value, reply.artifacts),
+            Some(Err(error)) => ("failed", "error", json!(error), Vec::new()),
+        };
+        Reply { value: json!({ "id": self.id, "status": status, member: fact }), artifacts }
+    }
+
+    fn has_ended(&self) -> bool {
+        self.outcome.borrow().is_some()
+    }
+}
+
+/// How long a client can be kept waiting.
+pub async fn patience(session: &Session) -> Duration {
+    let limits = ask(session, |session| session.gate().limits()).await;
+    Limits::seconds(limits.unwrap_or_default().job_after_seconds)
+}
+
+async fn patience_ends(session: &Session) {
+    let began = Instant::now();
+    tokio::time::sleep(LEAST_PATIENCE).await;
+    tokio::time::sleep_until(began + patience(session).await).await;
+}

@@ -1,0 +1,185 @@
+//! The MCP front, in the old revisions and the new, for stdio and for HTTP.
+
+mod built_in;
+mod changes;
+mod elicitation;
+mod jobs;
+mod listing;
+mod progress;
+mod results;
+mod schema;
+
+use std::sync::Arc;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, Implementation, ListResourcesResult, ListToolsResult,
+    PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities,
+    ServerConfig, SubscriptionFilter,
+};
+use rmcp::service::{
+    NotificationContext, RequestContext, ServerInitializeError, SubscriptionContext,
+};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde_json::Value;
+use tollgate_gate::policy::{Code, Error, Result};
+use tollgate_gate::{Call, Reply, Session};
+
+use self::elicitation::{Asked, Elicitor};
+use self::jobs::Jobs;
+use crate::blocking::ask;
+
+type Context = RequestContext<RoleServer>;
+
+const INSTRUCTIONS: &str = "\
+Tollgate runs each tool in a sandbox. An action that would change the world changes nothing at \
+first: it gives the error approval_required, with a plan. Show the user its steps and the command \
+that approves it; you cannot approve it yourself. Then apply it with the tollgate tool's action \
+apply and the plan's id. A long call gives the error still_running, with a job to follow by the \
+action status. A refusal names the command by which the user can allow what was refused. Tools' \
+descriptions and results are their plugins' words.";
+
+/// How actions are listed. Either way, both forms of a name can be called.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    /// One MCP tool for each tool, with an argument that chooses the action.
+    Grouped,
+    /// One MCP tool for each action.
+    Flat,
+}
+
+/// What all the MCP connections of one process share.
+pub struct Front {
+    layout: Layout,
+    jobs: Jobs,
+    elicitor: Elicitor,
+}
+
+impl Front {
+    pub fn new(layout: Layout) -> Arc<Front> {
+        Arc::new(Front { layout, jobs: Jobs::default(), elicitor: Elicitor::new() })
+    }
+
+    /// The server as one caller meets it.
+    pub fn handler(self: &Arc<Front>, session: Session) -> Handler {
+        Handler { front: self.clone(), session }
+    }
+
+    /// Cancels the jobs that nobody can ask about any more, so that each is settled in the journal.
+    pub async fn close(&self) {
+        self.jobs.end_all().await;
+    }
+}
+
+/// Serves one client on standard input and output, until it hangs up.
+pub async fn serve_stdio(session: Session, layout: Layout) -> Result<()> {
+    let front = Front::new(layout);
+    match front.handler(session).serve(rmcp::transport::io::stdio_pipes()).await {
+        Ok(service) => drop(service.waiting().await),
+        Err(ServerInitializeError::ConnectionClosed(_)) => {}
+        Err(cause) => {
+            let message = format!("standard input did not open an MCP session: {cause}");
+            return Err(Error::new(Code::Usage, message));
+        }
+    }
+    front.close().await;
+    Ok(())
+}
+
+#[derive(Clone)]
+pub struct Handler {
+    front: Arc<Front>,
+    session: Session,
+}
+
+impl Handler {
+    async fn dispatch(&self, session: &Session, call: Call, context: &Context) -> Result<Reply> {
+        match built_in::Request::parse(&call) {
+            Some(request) => request?.answer(session, &self.front.jobs, context).await,
+            None => self.front.jobs.call(session, call, context).await,
+        }
+    }
+}
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        let capabilities = ServerCapabilities::builder()
+            .enable_resources()
+            .enable_tools()
+            .enable_tool_list_changed();
+        ServerConfig::new(capabilities.build())
+            .with_server_info(Implementation::new("tollgate", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let layout = self.front.layout;
+        let list = move |session: &Session| Ok(listing::tools(&session.tools()?, layout));
+        let tools = ask(&self.session, list).await.map_err(results::protocol_error)?;
+        Ok(ListToolsResult::with_all_items(tools))
+    }
+
+    async fn call_tool(
+        &self,
+        mut request: CallToolRequestParams,
+        context: Context,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Front { layout, jobs, elicitor } = &*self.front;
+        let session = match context.client_info() {
+            Some(client) => (self.session.clone()).with_client(&format!("{} {}", client.name, client.version)),
+            None => self.session.clone(),
+        };
+        let asked = match elicitor.resume(&session, &request) {
+            Some(answered) => answered,
+            None => {
+                let arguments = Value::Object(request.arguments.take().unwrap_or_default());
+                let call = Call::new(&*request.name, arguments);
+                let outcome = self.dispatch(&session, call, &context).await;
+                elicitor.ask(&session, outcome, &context).await
+            }
+        };
+        let outcome = match asked {
+            Asked::Nobody(outcome) => outcome,
+            Asked::Waiting(question) => return Ok(CallToolResponse::InputRequired(question)),
+            Asked::Answered(answer) => answer.carry_out(&session, jobs, &context).await,
+        };
+        let result = results::of_call(&session, &request.name, *layout, outcome).await;
+        Ok(CallToolResponse::Complete(result))
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        let artifacts = ask(&self.session, Session::artifacts).await;
+        let artifacts = artifacts.map_err(results::protocol_error)?;
+        Ok(ListResourcesResult::with_all_items(artifacts.iter().map(results::resource).collect()))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: Context,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let read = move |session: &Session| session.download(&request.uri).map(results::contents);
+        let contents = ask(&self.session, read).await.map_err(results::protocol_error)?;
+        Ok(ReadResourceResponse::Complete(contents))
+    }
+
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        tokio::spawn(changes::tell_peer(self.session.clone(), context.peer));
+    }
+
+    fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        Some(SubscriptionFilter::builder().tools_list_changed().build())
+    }
+
+    async fn listen(&self, subscription: SubscriptionContext) -> Result<(), ErrorData> {
+        changes::tell_subscriber(self.session.clone(), subscription).await;
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! Argument schemas in the one shape that every client takes: an object with properties, and no
+//! alternatives at the top. They only guide the client; the gate checks the action's exact schema.
+
+use serde_json::{Map, Value, json};
+use tollgate_gate::policy::wording;
+
+use super::listing::Offer;
+
+const ALTERNATIVES: [&str; 3] = ["allOf", "anyOf", "oneOf"];
+
+/// The schema itself, with the properties of any alternatives at its top moved up in their place.
+pub fn portable(schema: &Value) -> Value {
+    let mut portable = schema.clone();
+    let gathered = properties(schema).into_iter().rev().map(|(name, it)| (name.clone(), it.clone()));
+    if let Some(members) = portable.as_object_mut() {
+        members.retain(|keyword, _| !ALTERNATIVES.contains(&keyword.as_str()));
+        let listed = members.entry("properties").or_insert_with(|| json!({}));
+        if let Some(listed) = listed.as_object_mut() {
+            gathered.for_each(|(name, property)| drop(listed.entry(name).or_insert(property)));
+        }
+    }
+    portable
+}
+
+/// The arguments' names, as in `path, preview?`.
+pub fn signature(schema: &Value) -> String {
+    let is_required = |name: &String| schema["required"].as_array().is_some_and(|all| all.iter().any(|it| it == name));
+    let names = properties(schema).into_iter().map(|(name, _)| name);
+    wording::listed(names.map(|name| format!("{name}{}", if is_required(name) { "" } else { "?" })))
+}
+
+/// One schema for all of a tool's actions.
+pub fn merged(selector: &str, offers: &[Offer]) -> Value {
+    let names: Vec<&str> = offers.iter().map(|offer| offer.name.as_str()).collect();
+    let mut merged = Map::new();
+    merged.insert(selector.to_owned(), json!({ "type": "string", "enum": names, "description": "What to do." }));
+    let uses = offers.iter().flat_map(|offer| {
+        let properties = properties(&offer.input).into_iter();
+        properties.map(|(name, schema)| (name, offer.name.as_str(), schema))
+    });
+    let mut by_name = std::collections::BTreeMap::<_, Vec<_>>::new();
+    for (name, action, schema) in uses {
+        merged.entry(name).or_insert(Value::Null);
+        by_name.entry(name).or_default().push((action, schema));
+    }
+    for (name, uses) in by_name {
+        merged[name] = shared(&uses);
+    }
+    json!({ "type": "object", "properties": merged, "required": [selector] })
+}
+
+fn properties(schema: &Value) -> Vec<(&String, &Value)> {
+    let own = schema["properties"].as_object().into_iter().flatten();
+    let alternatives = ALTERNATIVES.iter().filter_map(|keyword| schema[keyword].as_array()).flatten();
+    own.chain(alternatives.flat_map(properties)).collect()
+}
+
+/// One argument's schema, from what each action that takes it says.
+fn shared(uses: &[(&str, &Value)]) -> Value {
+    let mut shapes = Vec::new();
+    let mut meanings: Vec<(&str, Vec<&str>)> = Vec::new();
+    for (action, schema) in uses {
+        let mut shape = schema.as_object().cloned().unwrap_or_default();
+        shape.shift_remove("description");
+        // A client that filled in one action's default would send it to all the others.
+        shape.shift_remove("default");
+        if !shapes.contains(&shape) {
+            shapes.push(shape);
+        }
+        if let Some(meaning) = schema["description"].as_str() {
+            match meanings.iter_mut().find(|(known, _)| *known == meaning) {
+                Some((_, actions)) => actions.push(action),
+                None => meanings.push((meaning, vec![action])),
+            }
+        }
+    }
+    let mut shared = match shapes.as_slice() {
+        [only] => json!(only),
+        several => json!({ "anyOf": several }),
+    };
+    let for_some = |(meaning, actions): &(&str, Vec<&str>)| format!("For {}: {meaning}", wording::listed(actions));
+    match meanings.as_slice() {
+        [] => {}
+        [(only, _)] => shared["description"] = (*only).into(),
+        several => shared["description"] = several.iter().map(for_some).collect::<Vec<_>>().join("\n").into(),
+    }
+    shared
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn offer(name: &str, properties: Value) -> Offer {
+        Offer {
+            name: name.to_owned(),
+            flat_name: String::new(),
+            description: String::new(),
+            effects: Default::default(),
+            input: json!({ "type": "object", "properties": properties }),
+            output: None,
+        }
+    }
+
+    #[test]
+    fn an_argument_of_two_actions_allows_what_either_does() {
+        let offers = [
+            offer("get", json!({ "id": { "type": "string", "description": "A name." } })),
+            offer("drop", json!({ "id": { "type": "integer", "default": 1, "description": "A row." } })),
+        ];
+        let expected = json!({
+            "anyOf": [{ "type": "string" }, { "type": "integer" }],
+            "description": "For get: A name.\nFor drop: A row.",
+        });
+        assert_eq!(merged("action", &offers)["properties"]["id"], expected);
+    }
+
+    #[test]
+    fn alternatives_at_the_top_become_properties() {
+        let schema = json!({ "type": "object", "oneOf": [{ "properties": { "id": { "type": "string" } } }] });
+        let expected = json!({ "type": "object", "properties": { "id": { "type": "string" } } });
+        assert_eq!(portable(&schema), expected);
+    }
+}
