@@ -1,8 +1,8 @@
 //! Signing keys: ECDSA over P-256 and SHA-256, which is also what cosign makes, so that one trust
 //! list serves for both kinds of signature.
 
-use std::fs::{self, OpenOptions};
-use std::io::Write;
+use std::fs::{self, File, OpenOptions};
+use std::io::{Read, Write};
 use std::path::Path;
 
 use p256::ecdsa::signature::{Signer, Verifier};
@@ -15,6 +15,8 @@ use p256::pkcs8::{
 use tollgate_policy::{Code, Digest, Error, Result};
 
 const ENCODES: &str = "a valid key can be encoded";
+/// Far more than a key takes. What is longer is cut, and so is no key.
+const MOST_BYTES: usize = 16 << 10;
 
 /// The half of a key pair that operators trust.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,7 +28,7 @@ pub struct PrivateKey(SigningKey);
 impl PublicKey {
     /// Reads a `PUBLIC KEY` block, as Tollgate, cosign and OpenSSL write it.
     pub fn from_pem(pem: &str) -> Result<PublicKey> {
-        let key = VerifyingKey::from_public_key_pem(trimmed(pem)).map(PublicKey);
+        let key = VerifyingKey::from_public_key_pem(&trimmed(pem)).map(PublicKey);
         key.map_err(|_| {
             let problem = match pem.contains("PRIVATE KEY") {
                 true => "this is a private key. Keep it to yourself, and give the .pub file.",
@@ -72,7 +74,7 @@ impl PrivateKey {
 
     /// Reads an unencrypted PKCS #8 `PRIVATE KEY` block.
     pub fn from_pem(pem: &str) -> Result<PrivateKey> {
-        let key = SigningKey::from_pkcs8_pem(trimmed(pem)).map(PrivateKey);
+        let key = SigningKey::from_pkcs8_pem(&trimmed(pem)).map(PrivateKey);
         key.map_err(|_| {
             let problem = if pem.contains("SIGSTORE") || pem.contains("COSIGN") {
                 "only cosign can use this key. Push the bundle, then sign it with `cosign sign`."
@@ -110,15 +112,18 @@ impl PrivateKey {
     }
 }
 
-/// Editors add byte-order marks and blank lines.
-fn trimmed(pem: &str) -> &str {
-    pem.trim_start_matches('\u{feff}').trim()
+/// A key that was pasted may be indented, and have blank lines around it.
+fn trimmed(pem: &str) -> Zeroizing<String> {
+    let lines: Vec<&str> = pem.trim().lines().map(str::trim).collect();
+    Zeroizing::new(lines.join("\n"))
 }
 
 fn read_pem<Key>(path: &Path, parse: fn(&str) -> Result<Key>) -> Result<Key> {
     let failed = |cause| Error::io(format_args!("read the key {}", path.display()), &cause);
-    let bytes = Zeroizing::new(fs::read(path).map_err(failed)?);
-    parse(&String::from_utf8_lossy(&bytes))
+    let mut bytes = Zeroizing::new(Vec::with_capacity(MOST_BYTES));
+    let mut bounded = File::open(path).map_err(failed)?.take(MOST_BYTES as u64);
+    bounded.read_to_end(&mut bytes).map_err(failed)?;
+    parse(&encoding_rs::UTF_8.decode(&bytes).0)
         .map_err(|error| Error::new(Code::BadKey, format!("{}: {error}", path.display())))
 }
 

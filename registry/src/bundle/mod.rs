@@ -5,7 +5,7 @@ mod shape;
 mod signature;
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::ops::Range;
 use std::path::Path;
 
@@ -66,6 +66,21 @@ impl Bundle {
         Bundle::parse(bytes)
     }
 
+    /// Writes the file, whole or not at all.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let write = || {
+            let path = std::path::absolute(path)?;
+            let mut builder = tempfile::Builder::new();
+            #[cfg(unix)]
+            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+            let mut staged = builder.tempfile_in(path.parent().unwrap_or(&path))?;
+            staged.write_all(&self.bytes)?;
+            staged.persist(&path)?;
+            Ok(())
+        };
+        write().map_err(|cause| Error::io(format_args!("write {}", path.display()), &cause))
+    }
+
     /// The whole file.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
@@ -86,6 +101,20 @@ impl Bundle {
         let manifest = self.manifest_json().map(Manifest::parse).transpose()?;
         manifest.iter().try_for_each(Manifest::check)?;
         Ok(manifest)
+    }
+
+    /// Refuses what is neither a plugin with a sound manifest nor a plain component with none.
+    pub fn check_packed(&self) -> Result<()> {
+        let problem = match (self.manifest()?.is_some(), self.shape()?.is_plugin()) {
+            (true, true) | (false, false) => return Ok(()),
+            (false, true) => {
+                "the component is a Tollgate plugin with no manifest in it. Give the bundle that `tollgate plugin build` or `tollgate plugin pack` makes of it."
+            }
+            (true, false) => {
+                "the bundle has a manifest, but its component does not export tollgate:plugin/tools. Build it again."
+            }
+        };
+        Err(Error::new(Code::BadManifest, problem))
     }
 
     /// The key that signed the file. Whether to trust it is for [`vouch`](crate::vouch) to say.

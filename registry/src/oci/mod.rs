@@ -35,6 +35,7 @@ impl Remote {
     /// Uploads the bundle, and returns its pinned reference. With no tag given, the tag is the
     /// plugin's version.
     pub fn push(mut self, bundle: &Bundle) -> Result<Reference> {
+        bundle.check_packed()?;
         let (manifest, reference) = (bundle.manifest()?, &self.0.reference);
         if reference.digest().is_some() {
             let message = "a push names a tag, not a digest. Leave out the @sha256 part.";

@@ -3,6 +3,7 @@
 mod arguments;
 mod artifacts;
 mod call;
+mod consent;
 mod context;
 mod grants;
 mod journal;
@@ -12,9 +13,11 @@ mod plugin;
 mod progress;
 mod script;
 mod servers;
-pub mod time;
+pub mod sync;
+mod time;
 mod token;
 mod tools;
+mod trust;
 
 use std::process::ExitCode;
 
@@ -68,6 +71,9 @@ enum Command {
     #[command(subcommand)]
     Plugin(plugin::Plugin),
     #[command(subcommand)]
+    Trust(trust::Trust),
+    Sync(sync::Synchronise),
+    #[command(subcommand)]
     Token(token::Token),
     Mcp(servers::Mcp),
     Serve(servers::Serve),
@@ -98,6 +104,8 @@ impl Command {
             Command::Explain(command) => command.run(context),
             Command::Journal(command) => command.run(context),
             Command::Plugin(command) => command.run(context),
+            Command::Trust(command) => command.run(context),
+            Command::Sync(command) => command.run(context),
             Command::Token(command) => command.run(context),
             Command::Mcp(command) => command.run(context),
             Command::Serve(command) => command.run(context),

@@ -58,6 +58,11 @@ impl Spinner {
         Spinner { bar, shower }
     }
 
+    /// Leaves the terminal to a question.
+    pub fn suspend<Answer>(&self, ask: impl FnOnce() -> Answer) -> Answer {
+        self.bar.suspend(ask)
+    }
+
     pub fn watch(&self) -> Watch {
         let bar = self.bar.clone();
         let show = move |progress: Progress| {

@@ -30,6 +30,7 @@ pub(super) struct Candidate {
 impl Candidate {
     /// Trust comes before compiling, so that a bundle which is refused never reaches the compiler.
     pub(super) fn check(gate: &Gate, fetched: Fetched, wish: &Wish<'_>) -> Result<Candidate> {
+        fetched.bundle.check_packed()?;
         let packed = fetched.bundle.manifest()?;
         let name = match &packed {
             Some(manifest) => own_name(manifest, wish)?,
@@ -44,15 +45,11 @@ impl Candidate {
         }
 
         let program = gate.program_of(&fetched.bundle, &name, wish.watch)?;
-        let manifest = match (packed, program.is_plain()) {
-            (Some(manifest), false) => manifest,
-            (None, true) => program.reflect(&name, wish.effects.unwrap_or_default())?,
-            (None, false) => return Err(unpacked()),
-            (Some(_), true) => {
-                let message = "the bundle has a manifest, but its component does not export tollgate:plugin/tools. Build it again.";
-                return Err(Error::new(Code::BadManifest, message));
-            }
-        };
+        if wish.watch.cancel.is_cancelled() {
+            return Err(Error::new(Code::Cancelled, "nothing was installed"));
+        }
+        let reflect = || program.reflect(&name, wish.effects.unwrap_or_default());
+        let manifest = packed.map_or_else(reflect, Ok)?;
         // What is checked is what will be read back, limits and all.
         let manifest_json = json!(manifest).to_string().into_bytes();
         let manifest = Manifest::parse(&manifest_json)?;
@@ -116,11 +113,6 @@ impl Candidate {
 pub(super) fn assigned_effects(manifest: &Manifest) -> Option<Effects> {
     let first = manifest.actions().next().filter(|_| manifest.plain);
     first.map(|(_, action)| action.effects)
-}
-
-pub(super) fn unpacked() -> Error {
-    let message = "the component is a Tollgate plugin with no manifest in it. Give the bundle that `tollgate plugin build` makes of it.";
-    Error::new(Code::BadManifest, message)
 }
 
 fn own_name(manifest: &Manifest, wish: &Wish<'_>) -> Result<PluginName> {

@@ -95,7 +95,7 @@ impl Admin<'_> {
 }
 
 impl Consent<'_> {
-    fn obtain(self, words: &str, shown: &impl Serialize) -> Result<()> {
+    pub(super) fn obtain(self, words: &str, shown: &impl Serialize) -> Result<()> {
         match self {
             Consent::Given => Ok(()),
             Consent::Ask(ask) if ask(words) => Ok(()),

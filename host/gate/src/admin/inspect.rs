@@ -11,7 +11,6 @@ use tollgate_registry::{Bundle, Source, abilities, trusted_as, vouch};
 use tollgate_sandbox::Watch;
 
 use super::Admin;
-use super::candidate::unpacked;
 use super::install::fetch;
 use crate::Plugin;
 use crate::terms::Terms;
@@ -38,6 +37,8 @@ pub struct Inspection {
     pub signer: Signer,
     /// The signer's name on the trust list, if it is trusted for this plugin.
     pub trusted_as: Option<String>,
+    /// How many cosign signatures lie beside it in its registry, by whichever keys.
+    pub cosign_signatures: usize,
     /// What it asks for.
     pub capabilities: BTreeSet<Capability>,
     /// What it may do, in words that follow "may".
@@ -60,13 +61,13 @@ impl Admin<'_> {
         if let Some(error) = terms.catalog.broken.get(what) {
             return Err(error.clone());
         }
-        if what.parse::<PluginName>().is_ok() && !folder.join(what).exists() {
+        if what.parse::<PluginName>().is_ok() && !folder.join(what).is_file() {
             terms.catalog.plugin(what)?;
         }
         let fetched = fetch(&Source::parse(what, folder)?, watch)?;
+        fetched.bundle.check_packed()?;
         let manifest = match fetched.bundle.manifest()? {
             Some(manifest) => manifest,
-            None if fetched.bundle.shape()?.is_plugin() => return Err(unpacked()),
             None => {
                 let name = fetched.source.name();
                 let name = name.map_or_else(|| "component".parse(), Ok)?;
@@ -76,7 +77,10 @@ impl Admin<'_> {
         };
         let signer = vouch(&fetched, &manifest.name, &terms.rules.trust, None).signer;
         let source = Some(fetched.source.to_string());
-        Inspection::of(&terms, manifest, &fetched.bundle, signer, source)
+        Ok(Inspection {
+            cosign_signatures: fetched.endorsements.len(),
+            ..Inspection::of(&terms, manifest, &fetched.bundle, signer, source)?
+        })
     }
 
     fn inspect_installed(&self, terms: &Terms, plugin: &Plugin) -> Result<Inspection> {
@@ -97,6 +101,7 @@ impl Inspection {
         source: Option<String>,
     ) -> Result<Inspection> {
         Ok(Inspection {
+            cosign_signatures: 0,
             may: abilities(&manifest),
             trusted_as: trusted_as(&terms.rules.trust, &manifest.name, &signer).map(str::to_owned),
             digest: bundle.digest().clone(),

@@ -6,7 +6,7 @@ use serde_json::json;
 use tollgate_policy::{
     Code, Effects, Error, Installation, Manifest, PluginName, Result, Rules, Signer, wording,
 };
-use tollgate_registry::{Fetched, Source, trusted_as};
+use tollgate_registry::{Fetched, Reference, Source, trusted_as};
 use tollgate_sandbox::{Progress, Watch};
 
 use super::candidate::{Candidate, Wish, assigned_effects};
@@ -95,7 +95,10 @@ impl Admin<'_> {
                 watch,
             };
             let (candidate, is_accepted) = match stored.flatten() {
-                Some(stored) => (stored, true),
+                Some(mut stored) => {
+                    stored.release.source = fetched.source.to_string();
+                    (stored, true)
+                }
                 None => (Candidate::check(gate, fetched, &wish)?, allow_unsigned),
             };
             self.decide(consent, |terms| {
@@ -107,9 +110,21 @@ impl Admin<'_> {
         })
     }
 
+    /// The installed plugins that can have a next version.
+    pub fn updatable(&self) -> Result<Vec<PluginName>> {
+        let terms = self.session.gate.terms()?;
+        let is_fixed = |source: &str| {
+            let reference = source.parse::<Reference>();
+            reference.is_ok_and(|it| it.tag().is_none() && it.digest().is_some())
+        };
+        let plugins = terms.rules.plugins.iter();
+        let moving = plugins.filter(|(_, it)| !is_fixed(&it.current.source));
+        Ok(moving.map(|(name, _)| name.clone()).collect())
+    }
+
     /// Swaps a plugin with the release that it replaced, which needs no registry. Its store stays
-    /// as it is.
-    pub fn rollback(&self, name: &str, watch: &Watch, consent: Consent<'_>) -> Result<Review> {
+    /// as it is. An unsigned release was accepted as such, but a key may have lost its trust since.
+    pub fn rollback(&self, name: &str, allow_unsigned: bool, watch: &Watch, consent: Consent<'_>) -> Result<Review> {
         let gate = &self.session.gate;
         self.attempt(json!({ "name": name }), || {
             let terms = gate.terms()?;
@@ -125,7 +140,8 @@ impl Admin<'_> {
                 if installation(terms, name.as_str())?.1 != before {
                     return Err(overtaken(name));
                 }
-                self.draft(terms, &candidate, true)
+                let is_accepted = allow_unsigned || previous.signer == Signer::Unsigned;
+                self.draft(terms, &candidate, is_accepted)
             })
         })
     }
@@ -138,7 +154,10 @@ impl Admin<'_> {
     ) -> Result<Draft<Review>> {
         let (name, mut rules) = (candidate.name(), terms.rules.clone());
         if !is_accepted_untrusted && trusted_as(&rules.trust, name, candidate.signer()).is_none() {
-            let message = format!("the signer of {name} has just been taken off the trust list");
+            let message = format!(
+                "this release of {name} is signed by the key {}, which you do not trust for it now.\nTo accept it all the same, add --allow-unsigned",
+                candidate.signer()
+            );
             return Err(Error::new(Code::UntrustedSigner, message));
         }
         check_names_are_free(terms, &rules, &[candidate])?;

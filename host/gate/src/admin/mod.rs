@@ -22,7 +22,7 @@ pub use self::inspect::Inspection;
 pub use self::install::Install;
 pub use self::plugins::Installed;
 pub use self::removal::{Data, Removal};
-pub use self::review::{Replaced, Review, signed};
+pub use self::review::{Replaced, Review};
 pub use self::sync::{Changes, TeamList};
 pub use self::trust::Trusted;
 use crate::Session;

@@ -8,7 +8,7 @@ use tollgate_policy::{
 use tollgate_state::journal::{Entry, Kind};
 use tollgate_state::{Change, Landed, Lock};
 
-use super::Admin;
+use super::{Admin, Consent};
 use super::install::installation;
 use crate::pipeline::locks;
 use crate::terms::Terms;
@@ -40,11 +40,11 @@ pub enum Data {
 
 impl Admin<'_> {
     /// Removes a plugin with its grants and remembered approvals. `purge` deletes its data too,
-    /// even that of a plugin which was removed earlier.
-    pub fn remove(&self, name: &PluginName, purge: bool) -> Result<Removal> {
+    /// even that of a plugin which was removed earlier, and needs consent if there is any.
+    pub fn remove(&self, name: &PluginName, purge: bool, consent: Consent<'_>) -> Result<Removal> {
         self.attempt(json!({ "name": name, "purge": purge }), || {
             loop {
-                if let Some(removal) = self.try_to_remove(name, purge)? {
+                if let Some(removal) = self.try_to_remove(name, purge, consent)? {
                     return Ok(removal);
                 }
             }
@@ -52,7 +52,7 @@ impl Admin<'_> {
     }
 
     /// Nothing, if another process changed the rules first.
-    fn try_to_remove(&self, name: &PluginName, purge: bool) -> Result<Option<Removal>> {
+    fn try_to_remove(&self, name: &PluginName, purge: bool, consent: Consent<'_>) -> Result<Option<Removal>> {
         let gate = &self.session.gate;
         let terms = gate.terms()?;
         let mut stores = gate.state.store_owners()?;
@@ -77,6 +77,10 @@ impl Admin<'_> {
             },
             data,
         };
+        if data == Data::Deleted {
+            let words = format!("This deletes all the data of {name}, for good.\n");
+            consent.obtain(&words, &removal)?;
+        }
         stores.retain(|_| purge);
         let turns = stores.iter().map(|owner| self.writers_turn(name, owner));
         let _turns = turns.collect::<Result<Vec<_>>>()?;

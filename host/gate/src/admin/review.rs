@@ -85,9 +85,10 @@ pub(super) fn stage(
 
     let mut warnings = Vec::new();
     if let Some(old) = old.filter(|old| old.signer != release.signer) {
+        let trusted_as_before = tollgate_registry::trusted_as(&rules.trust, name, &old.signer);
         warnings.push(format!(
             "The installed {name} is {}. Its grants and data stay with that signer, and do not pass to this one.",
-            signed(&old.signer, None)
+            signed(&old.signer, trusted_as_before)
         ));
     }
     if old_manifest.is_some_and(|old| is_older(manifest, old)) {
@@ -168,7 +169,7 @@ fn standing_approvals(terms: &Terms, rules: &Rules, candidate: &Candidate) -> Ve
 }
 
 /// Who signed, in words that follow "is".
-pub fn signed(signer: &Signer, trusted_as: Option<&str>) -> String {
+fn signed(signer: &Signer, trusted_as: Option<&str>) -> String {
     match (signer, trusted_as) {
         (Signer::BuiltIn, _) => "built in".to_owned(),
         (Signer::Unsigned, _) => "not signed".to_owned(),

@@ -38,6 +38,21 @@ impl Trusted {
         })
     }
 
+
+/// Refuses a name that is not one plain word, since it appears in commands that messages suggest.
+pub fn check_name(name: &str) -> Result<()> {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.@".contains(&byte);
+    let starts_well = name.starts_with(|first: char| first.is_ascii_alphanumeric());
+    if starts_well && name.len() <= 64 && name.bytes().all(is_allowed) && !name.ends_with(".pub") {
+        return Ok(());
+    }
+    let message = format!(
+        "{:?} is not a signer's name: choose one of up to 64 letters, digits and - _ . @, and put it before the key's file",
+        wording::clipped(name, 100)
+    );
+    Err(Error::new(Code::Usage, message))
+}
+
     /// The plugins that it may sign for, in words.
     pub fn scope(&self) -> String {
         match self.plugins.is_empty() {
@@ -65,7 +80,7 @@ impl Admin<'_> {
         key: Option<&PublicKey>,
         plugins: &[PluginName],
     ) -> Result<Trusted> {
-        check_signer_name(name)?;
+        Trusted::check_name(name)?;
         let (fingerprint, pem) = key.map(|it| (it.fingerprint(), it.to_pem())).unzip();
         let arguments = json!({ "name": name, "key": fingerprint, "plugins": plugins });
         self.amend(arguments, &[], |rules| {
@@ -113,18 +128,4 @@ impl Admin<'_> {
             Trusted::of(rules, name, &entry)
         })
     }
-}
-
-/// The name appears in commands that messages suggest, so it must be one plain word.
-pub(super) fn check_signer_name(name: &str) -> Result<()> {
-    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.@".contains(&byte);
-    let starts_well = name.starts_with(|first: char| first.is_ascii_alphanumeric());
-    if starts_well && name.len() <= 64 && name.bytes().all(is_allowed) && !name.ends_with(".pub") {
-        return Ok(());
-    }
-    let message = format!(
-        "{:?} is not a signer's name: choose one of up to 64 letters, digits and - _ . @, and put it before the key's file",
-        wording::clipped(name, 100)
-    );
-    Err(Error::new(Code::Usage, message))
 }

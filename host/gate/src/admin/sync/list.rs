@@ -12,7 +12,7 @@ use tollgate_policy::{
 };
 use tollgate_registry::{PublicKey, Source, TrustList};
 
-use crate::admin::trust::check_signer_name;
+use crate::admin::Trusted;
 
 const VERSION: i64 = 1;
 const MOST_BYTES: u64 = 4 << 20;
@@ -72,14 +72,15 @@ struct WrittenPlugin {
 impl List {
     pub(super) fn read(path: &Path) -> Result<List> {
         let failed = |cause| Error::io(format_args!("read {}", path.display()), &cause);
-        let mut text = String::new();
+        let mut bytes = Vec::new();
         let file = std::fs::File::open(path).map_err(failed)?;
         let mut bounded = file.take(MOST_BYTES + 1);
-        bounded.read_to_string(&mut text).map_err(failed)?;
+        bounded.read_to_end(&mut bytes).map_err(failed)?;
         let absolute = std::path::absolute(path).map_err(failed)?;
-        let list = match text.len() as u64 > MOST_BYTES {
-            true => Err(wrong("it is larger than 4 MiB")),
-            false => List::parse(&text, absolute.parent().unwrap_or(&absolute)),
+        let list = match encoding_rs::UTF_8.decode(&bytes) {
+            _ if bounded.limit() == 0 => Err(wrong("it is larger than 4 MiB")),
+            (_, _, true) => Err(wrong("it is not UTF-8 text. Save it as UTF-8.")),
+            (text, ..) => List::parse(&text, absolute.parent().unwrap_or(&absolute)),
         };
         list.map_err(|error| Error::new(error.code, format!("{}: {error}", path.display())))
     }
@@ -140,7 +141,7 @@ impl List {
 
 impl WrittenSigner {
     fn read(&self, name: &str, folder: &Path) -> Result<PublicKey> {
-        check_signer_name(name)?;
+        Trusted::check_name(name)?;
         match self.key.contains("-----BEGIN") {
             true => PublicKey::from_pem(&self.key),
             false => PublicKey::read(&folder.join(&self.key)),
