@@ -1,39 +1,37 @@
-//! Requests to one repository. `oci-client` logs in and uploads. Downloads are made here, because
-//! that crate reads an answer of any size into memory.
+//! Requests to one repository. `oci-client` uploads. Downloads are made here, because that crate
+//! reads an answer of any size into memory, and can't get a token for the catalogue.
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
 use std::error::Error as _;
 use std::time::Duration;
 
-use docker_credential::{CredentialRetrievalError, DockerCredential};
 use oci_client::client::{ClientConfig, ClientProtocol};
 use oci_client::errors::{OciDistributionError, OciErrorCode};
-use oci_client::secrets::RegistryAuth;
 use oci_client::{Client, RegistryOperation};
 use reqwest::header::{ACCEPT, HeaderValue};
+use reqwest::{Response, StatusCode, Url};
+use serde_json::Value;
 use tokio::runtime::Runtime;
 use tollgate_policy::{Code, Digest, Error, Result, wording};
 
 use super::Reference;
 use super::layout::{INDEX, MANIFEST};
+use super::login::{self, Login, Pass};
 
 const AGENT: &str = concat!("tollgate/", env!("CARGO_PKG_VERSION"));
 const TO_CONNECT: Duration = Duration::from_secs(10);
 const OF_SILENCE: Duration = Duration::from_secs(30);
 /// A transfer gets a second for each of these bytes, on top of [`OF_SILENCE`].
 const SLOWEST_RATE: usize = 64 << 10;
-/// The user name with which registries take an identity token as a password.
-const TOKEN_USER: &str = "00000000-0000-0000-0000-000000000000";
+const MOST_TOKEN_BYTES: usize = 256 << 10;
 
 pub(super) struct Connection {
     pub reference: Reference,
     runtime: Runtime,
     http: reqwest::Client,
-    client: Client,
-    credentials: RegistryAuth,
-    /// Why there are no credentials, where that is for the operator to mend.
-    trouble: Option<&'static str>,
-    token: OnceCell<Option<String>>,
+    login: Login,
+    /// What the registry last asked for.
+    pass: RefCell<Pass>,
 }
 
 impl Connection {
@@ -44,38 +42,21 @@ impl Connection {
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build();
-        let http = reqwest::Client::builder()
+        let mut http = reqwest::Client::builder()
             .user_agent(AGENT)
             .https_only(reference.is_secure())
             .connect_timeout(TO_CONNECT)
-            .read_timeout(OF_SILENCE)
-            .build();
-        let http = http.map_err(|cause| unreachable(reference, &deepest(&cause)))?;
-        let client = Client::try_from(ClientConfig {
-            protocol: match reference.is_secure() {
-                true => ClientProtocol::Https,
-                false => ClientProtocol::Http,
-            },
-            connect_timeout: Some(TO_CONNECT),
-            use_monolithic_push: true,
-            user_agent: AGENT,
-            ..ClientConfig::default()
-        });
-        let (credentials, trouble) = stored_credentials(reference.host());
+            .read_timeout(OF_SILENCE);
+        if reference.is_local() {
+            http = http.no_proxy();
+        }
         Ok(Connection {
             reference: reference.clone(),
             runtime: runtime.map_err(|cause| Error::io("start the network client", &cause))?,
-            http,
-            client: client.map_err(|cause| unreachable(reference, &cause.to_string()))?,
-            credentials,
-            trouble,
-            token: OnceCell::new(),
+            http: (http.build()).map_err(|cause| unreachable(reference, &deepest(&cause)))?,
+            login: Login::stored_for(reference.host()),
+            pass: RefCell::default(),
         })
-    }
-
-    /// Turns to another repository of the same registry.
-    pub(super) fn turn_to(&mut self, reference: Reference) {
-        (self.reference, self.token) = (reference, OnceCell::new());
     }
 
     /// What lies at a path of the repository, or nothing if the registry has no such thing.
@@ -85,61 +66,46 @@ impl Connection {
 
     /// As [`Connection::get`], for a path below `/v2/`.
     pub(super) fn get_from_root(&self, path: &str, most: usize) -> Result<Option<Vec<u8>>> {
-        let scheme = if self.reference.is_secure() {
-            "https"
-        } else {
-            "http"
-        };
-        let image = self.reference.for_client();
+        let (scheme, image) = (self.reference.scheme(), self.reference.for_client());
         let url = format!("{scheme}://{}/v2/{path}", image.resolve_registry());
-        let request = self.http.get(url).header(ACCEPT, MANIFEST);
-        let request = request.header(ACCEPT, INDEX).header(ACCEPT, "*/*");
-        let request = match (self.token()?, &self.credentials) {
-            (Some(token), _) => request.bearer_auth(token),
-            (None, RegistryAuth::Basic(user, password)) => request.basic_auth(user, Some(password)),
-            (None, _) => request,
-        };
-        let lost = |cause| unreachable(&self.reference, &deepest(&cause));
+        let url: Url = url
+            .parse()
+            .map_err(|_| self.breach("its address is no URL"))?;
         self.within(most, async {
-            let mut response = request.send().await.map_err(lost)?;
-            match response.status().as_u16() {
-                200 => {}
-                404 => return Ok(None),
-                status => return Err(self.status(status)),
+            let earlier = self.pass.borrow().clone();
+            let mut response = self.send(&url, &earlier).await?;
+            // A host that the registry redirected to has no claim on the login.
+            let is_own = response.url().origin() == url.origin();
+            if response.status() == StatusCode::UNAUTHORIZED && is_own {
+                let pass = match login::token_service(&response) {
+                    Some(service) => self.token(&service).await?,
+                    None => Pass::Password,
+                };
+                response = self.send(&url, &pass).await?;
+                self.pass.replace(pass);
             }
-            let mut body = Vec::new();
-            while let Some(chunk) = response.chunk().await.map_err(lost)? {
-                body.extend(&chunk);
-                if body.len() > most {
-                    return Err(self.breach(&format!("it sent more than the {most} bytes due")));
+            self.body(response, most).await
+        })
+    }
+
+    /// Uploads the blobs that the repository lacks, and then the manifest that names them.
+    pub(super) fn put(&self, blobs: &[&[u8]], manifest: Vec<u8>) -> Result<()> {
+        let (client, image) = (self.uploader()?, self.reference.for_client());
+        let upload = async {
+            let login = self.login.for_client();
+            client.auth(&image, &login, RegistryOperation::Push).await?;
+            for bytes in blobs {
+                let digest = Digest::of(bytes);
+                if !client.blob_exists(&image, digest.as_str()).await? {
+                    (client.push_blob(&image, bytes.to_vec(), digest.as_str())).await?;
                 }
             }
-            Ok(Some(body))
-        })
-    }
-
-    pub(super) fn put_blob(&self, bytes: &[u8]) -> Result<()> {
-        let (image, digest) = (self.reference.for_client(), Digest::of(bytes));
-        self.upload(bytes.len(), async {
-            if !self.client.blob_exists(&image, digest.as_str()).await? {
-                self.client
-                    .push_blob(&image, bytes.to_vec(), digest.as_str())
-                    .await?;
-            }
-            Ok(())
-        })
-    }
-
-    pub(super) fn put_manifest(&self, json: Vec<u8>) -> Result<()> {
-        let (image, kind) = (
-            self.reference.for_client(),
-            HeaderValue::from_static(MANIFEST),
-        );
-        self.upload(json.len(), async {
-            self.client
-                .push_manifest_raw(&image, json, kind)
-                .await
-                .map(drop)
+            let kind = HeaderValue::from_static(MANIFEST);
+            client.push_manifest_raw(&image, manifest, kind).await
+        };
+        let bytes = blobs.iter().map(|bytes| bytes.len()).sum();
+        self.within(bytes, async {
+            upload.await.map(drop).map_err(|cause| self.explain(cause))
         })
     }
 
@@ -150,41 +116,69 @@ impl Connection {
         Error::new(Code::BadRegistry, message)
     }
 
-    fn upload(
+    async fn send(&self, url: &Url, pass: &Pass) -> Result<Response> {
+        let request = self.http.get(url.clone()).header(ACCEPT, MANIFEST);
+        let request = request.header(ACCEPT, INDEX).header(ACCEPT, "*/*");
+        let sent = self.login.present(pass, request).send().await;
+        sent.map_err(|cause| unreachable(&self.reference, &deepest(&cause)))
+    }
+
+    async fn body(&self, mut response: Response, most: usize) -> Result<Option<Vec<u8>>> {
+        match response.status().as_u16() {
+            200 => {}
+            404 => return Ok(None),
+            status => return Err(self.status(status)),
+        }
+        let lost = |cause| unreachable(&self.reference, &deepest(&cause));
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(lost)? {
+            body.extend(&chunk);
+            if body.len() > most {
+                return Err(self.breach(&format!("it sent more than the {most} bytes due")));
+            }
+        }
+        Ok(Some(body))
+    }
+
+    async fn token(&self, service: &Url) -> Result<Pass> {
+        let response = self.send(service, &Pass::Password).await?;
+        let json = self.body(response, MOST_TOKEN_BYTES).await?;
+        let answer: Value = serde_json::from_slice(&json.unwrap_or_default()).unwrap_or_default();
+        let token = answer["token"].as_str().or(answer["access_token"].as_str());
+        let fit = token.filter(|it| HeaderValue::from_str(it).is_ok());
+        fit.map(|it| Pass::Token(it.to_owned()))
+            .ok_or_else(|| self.breach("its token service gave no token"))
+    }
+
+    fn uploader(&self) -> Result<Client> {
+        let reference = &self.reference;
+        // The client leaves the environment's proxies aside only for one of its own, so on
+        // loopback it gets one that it is told never to use.
+        let local = reference
+            .is_local()
+            .then(|| reference.host_name().to_owned());
+        let client = Client::try_from(ClientConfig {
+            protocol: match reference.is_secure() {
+                true => ClientProtocol::Https,
+                false => ClientProtocol::Http,
+            },
+            http_proxy: local
+                .as_ref()
+                .map(|_| format!("http://{}", reference.host())),
+            no_proxy: local,
+            connect_timeout: Some(TO_CONNECT),
+            use_monolithic_push: true,
+            user_agent: AGENT,
+            ..ClientConfig::default()
+        });
+        client.map_err(|cause| unreachable(reference, &cause.to_string()))
+    }
+
+    fn within<Outcome>(
         &self,
         bytes: usize,
-        work: impl Future<Output = Result<(), OciDistributionError>>,
-    ) -> Result<()> {
-        self.log_in(RegistryOperation::Push)?;
-        self.within(bytes, async {
-            work.await.map_err(|cause| self.explain(cause))
-        })
-    }
-
-    fn token(&self) -> Result<Option<&str>> {
-        if self.token.get().is_none() {
-            let _ = self.token.set(self.log_in(RegistryOperation::Pull)?);
-        }
-        Ok(self.token.get().and_then(Option::as_deref))
-    }
-
-    fn log_in(&self, operation: RegistryOperation) -> Result<Option<String>> {
-        let image = self.reference.for_client();
-        let login = self.client.auth(&image, &self.credentials, operation);
-        let token = self.within(0, async {
-            login.await.map_err(|cause| self.explain(cause))
-        })?;
-        match token.as_deref().map(HeaderValue::from_str) {
-            Some(Err(_)) => Err(self.breach("its token is not fit for a header")),
-            _ => Ok(token),
-        }
-    }
-
-    fn within<Value>(
-        &self,
-        bytes: usize,
-        work: impl Future<Output = Result<Value>>,
-    ) -> Result<Value> {
+        work: impl Future<Output = Result<Outcome>>,
+    ) -> Result<Outcome> {
         let patience = OF_SILENCE + Duration::from_secs((bytes / SLOWEST_RATE) as u64);
         let outcome = self
             .runtime
@@ -215,45 +209,13 @@ impl Connection {
     }
 
     fn status(&self, status: u16) -> Error {
-        let (host, said) = (self.reference.host(), format!("it answered HTTP {status}"));
-        let problem = match (status, &self.credentials) {
-            (408 | 429 | 500.., _) => return unreachable(&self.reference, &said),
-            (401 | 403, RegistryAuth::Anonymous) => {
-                self.trouble.unwrap_or("Docker has no login for it")
-            }
-            (401 | 403, _) => "it did not accept Docker's login for this",
-            _ => return self.breach(&said),
-        };
-        let message = format!("{host} refused access: {problem}.\nTo log in: docker login {host}");
-        Error::new(Code::RegistryDenied, message)
+        let said = format!("it answered HTTP {status}");
+        match status {
+            408 | 429 | 500.. => unreachable(&self.reference, &said),
+            401 | 403 => self.login.refused_by(self.reference.host()),
+            _ => self.breach(&said),
+        }
     }
-}
-
-/// A broken configuration must not stop an anonymous pull, so it is mentioned only on a refusal.
-fn stored_credentials(host: &str) -> (RegistryAuth, Option<&'static str>) {
-    use CredentialRetrievalError::{ConfigNotFound, ConfigReadError, NoCredentialConfigured};
-    let server = match host {
-        "docker.io" => "https://index.docker.io/v1/",
-        host => host,
-    };
-    let (user, password) = match docker_credential::get_credential(server) {
-        Ok(DockerCredential::UsernamePassword(user, password)) => (user, password),
-        Ok(DockerCredential::IdentityToken(token)) => (TOKEN_USER.to_owned(), token),
-        Err(ConfigNotFound | NoCredentialConfigured) => return (RegistryAuth::Anonymous, None),
-        Err(ConfigReadError) => {
-            return (
-                RegistryAuth::Anonymous,
-                Some("Docker's config.json is missing or unreadable"),
-            );
-        }
-        Err(_) => {
-            return (
-                RegistryAuth::Anonymous,
-                Some("Docker's credential store gave no login"),
-            );
-        }
-    };
-    (RegistryAuth::Basic(user, password), None)
 }
 
 fn unreachable(reference: &Reference, cause: &str) -> Error {

@@ -2,6 +2,7 @@
 
 mod connection;
 mod layout;
+mod login;
 mod reference;
 mod search;
 
@@ -43,12 +44,10 @@ impl Remote {
         }
         let version = manifest.as_ref().map(|it| it.version.replace('+', "_"));
         let tag = reference.tag().or(version.as_deref()).unwrap_or("latest");
-        self.0.turn_to(reference.tagged(tag)?);
+        self.0.reference = reference.tagged(tag)?;
         let (config, image) = layout::describe(bundle, manifest.as_ref())?;
         let digest = Digest::of(&image);
-        self.0.put_blob(bundle.bytes())?;
-        self.0.put_blob(&config)?;
-        self.0.put_manifest(image)?;
+        self.0.put(&[bundle.bytes(), &config], image)?;
         Ok(self.0.reference.pinned(digest))
     }
 

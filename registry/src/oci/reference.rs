@@ -47,6 +47,20 @@ impl Reference {
         self.is_secure
     }
 
+    pub(super) fn scheme(&self) -> &'static str {
+        if self.is_secure { "https" } else { "http" }
+    }
+
+    /// The registry, less its port.
+    pub(super) fn host_name(&self) -> &str {
+        self.host.split(':').next().unwrap_or_default()
+    }
+
+    /// Whether the registry is on this machine, so that no proxy could reach it.
+    pub(super) fn is_local(&self) -> bool {
+        is_loopback(&self.host)
+    }
+
     pub(super) fn tagged(&self, tag: &str) -> Result<Reference> {
         let mut reference = self.clone();
         (reference.tag, reference.digest) = (Some(tag.to_owned()), None);
@@ -104,7 +118,7 @@ impl FromStr for Reference {
 
 impl fmt::Display for Reference {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let scheme = match (self.is_secure, is_loopback(&self.host)) {
+        let scheme = match (self.is_secure, self.is_local()) {
             (true, true) => "https://",
             (false, false) => "http://",
             _ => "",

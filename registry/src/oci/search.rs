@@ -48,7 +48,7 @@ pub fn search(place: &str, words: &[String]) -> Result<Vec<Listing>> {
     };
     let mut listings = Vec::new();
     for repository in &repositories {
-        remote.0.turn_to(start.sibling(repository)?);
+        remote.0.reference = start.sibling(repository)?;
         match listing(&remote) {
             Ok(listing) => listings.extend(listing.filter(|it| it.has_all(words))),
             Err(error) if error.retryable || repositories.len() == 1 => return Err(error),

@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::Serialize;
-use tollgate_policy::{
-    Capability, Digest, Effects, Manifest, PluginName, Result, Signer, Tool,
-};
+use tollgate_policy::{Capability, Digest, Effects, Manifest, PluginName, Result, Signer, Tool};
 use tollgate_registry::{Bundle, Source, abilities, trusted_as, vouch};
 use tollgate_sandbox::Watch;
 

@@ -124,7 +124,13 @@ impl Admin<'_> {
 
     /// Swaps a plugin with the release that it replaced, which needs no registry. Its store stays
     /// as it is. An unsigned release was accepted as such, but a key may have lost its trust since.
-    pub fn rollback(&self, name: &str, allow_unsigned: bool, watch: &Watch, consent: Consent<'_>) -> Result<Review> {
+    pub fn rollback(
+        &self,
+        name: &str,
+        allow_unsigned: bool,
+        watch: &Watch,
+        consent: Consent<'_>,
+    ) -> Result<Review> {
         let gate = &self.session.gate;
         self.attempt(json!({ "name": name }), || {
             let terms = gate.terms()?;

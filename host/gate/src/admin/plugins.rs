@@ -54,7 +54,8 @@ impl Admin<'_> {
     pub fn installed(&self) -> Result<Vec<Installed>> {
         let terms = self.session.gate.terms()?;
         let installed = terms.rules.plugins.iter();
-        let installed = installed.map(|(name, it)| (name, &it.current.component, &it.current.signer));
+        let installed =
+            installed.map(|(name, it)| (name, &it.current.component, &it.current.signer));
         let served = terms.catalog.plugins.iter();
         let built_in = served
             .map(|(name, plugin)| (name, &plugin.component, &plugin.signer))

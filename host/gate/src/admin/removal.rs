@@ -8,8 +8,8 @@ use tollgate_policy::{
 use tollgate_state::journal::{Entry, Kind};
 use tollgate_state::{Change, Landed, Lock};
 
-use super::{Admin, Consent};
 use super::install::installation;
+use super::{Admin, Consent};
 use crate::pipeline::locks;
 use crate::terms::Terms;
 
@@ -52,7 +52,12 @@ impl Admin<'_> {
     }
 
     /// Nothing, if another process changed the rules first.
-    fn try_to_remove(&self, name: &PluginName, purge: bool, consent: Consent<'_>) -> Result<Option<Removal>> {
+    fn try_to_remove(
+        &self,
+        name: &PluginName,
+        purge: bool,
+        consent: Consent<'_>,
+    ) -> Result<Option<Removal>> {
         let gate = &self.session.gate;
         let terms = gate.terms()?;
         let mut stores = gate.state.store_owners()?;

@@ -205,7 +205,11 @@ impl fmt::Display for Review {
             (Signer::Key(key), None) => format!("the key {key}, which you do NOT trust for it"),
             _ => "NOBODY: nothing shows who made it".to_owned(),
         };
-        writeln!(formatter, "  From:      {}", wording::printable(&self.source))?;
+        writeln!(
+            formatter,
+            "  From:      {}",
+            wording::printable(&self.source)
+        )?;
         writeln!(formatter, "  Digest:    {}", self.digest)?;
         writeln!(formatter, "  Signed by: {signer}")?;
         writeln!(formatter, "  Tools:     {}", wording::listed(&self.tools))?;

@@ -38,20 +38,23 @@ impl Trusted {
         })
     }
 
-
-/// Refuses a name that is not one plain word, since it appears in commands that messages suggest.
-pub fn check_name(name: &str) -> Result<()> {
-    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.@".contains(&byte);
-    let starts_well = name.starts_with(|first: char| first.is_ascii_alphanumeric());
-    if starts_well && name.len() <= 64 && name.bytes().all(is_allowed) && !name.ends_with(".pub") {
-        return Ok(());
+    /// Refuses a name that is not one plain word, since it appears in commands that messages suggest.
+    pub fn check_name(name: &str) -> Result<()> {
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.@".contains(&byte);
+        let starts_well = name.starts_with(|first: char| first.is_ascii_alphanumeric());
+        if starts_well
+            && name.len() <= 64
+            && name.bytes().all(is_allowed)
+            && !name.ends_with(".pub")
+        {
+            return Ok(());
+        }
+        let message = format!(
+            "{:?} is not a signer's name: choose one of up to 64 letters, digits and - _ . @, and put it before the key's file",
+            wording::clipped(name, 100)
+        );
+        Err(Error::new(Code::Usage, message))
     }
-    let message = format!(
-        "{:?} is not a signer's name: choose one of up to 64 letters, digits and - _ . @, and put it before the key's file",
-        wording::clipped(name, 100)
-    );
-    Err(Error::new(Code::Usage, message))
-}
 
     /// The plugins that it may sign for, in words.
     pub fn scope(&self) -> String {

@@ -1,5 +1,6 @@
 //! Components with no `tools` export: each function that they export is an action.
 
+mod names;
 mod values;
 
 use std::collections::BTreeSet;
@@ -27,16 +28,17 @@ pub(crate) fn reflect(
     name: &PluginName,
     effects: Effects,
 ) -> Result<Manifest> {
+    let tool = identifier(name.as_str());
     let exports = exports(component);
-    let action = |export: &Export| {
-        let is_unique = exports
-            .iter()
-            .filter(|other| other.name == export.name)
-            .count()
-            == 1;
-        export.action(is_unique, effects)
-    };
-    let actions: Vec<Action> = exports.iter().filter_map(action).collect();
+    let mut actions: Vec<Action> = exports.iter().filter_map(|it| it.action(effects)).collect();
+    let paths: Vec<&str> = actions
+        .iter()
+        .filter_map(|it| it.export.as_deref())
+        .collect();
+    let names = names::of_actions(&tool, &paths);
+    for (action, name) in actions.iter_mut().zip(names) {
+        action.name = name;
+    }
     if actions.is_empty() {
         let message = "the component exports no function that can be called with JSON: resources and streams can't be";
         return Err(Error::new(Code::BadBundle, message));
@@ -63,7 +65,7 @@ pub(crate) fn reflect(
         },
         settings: None,
         tools: vec![Tool {
-            name: identifier(name.as_str()),
+            name: tool,
             description,
             selector: selector.map(str::to_owned),
             default_action: None,
@@ -156,8 +158,9 @@ fn exports(component: &Component) -> Vec<Export> {
 }
 
 impl Export {
-    /// Nothing, for a resource's method or a function whose values JSON can't carry.
-    fn action(&self, is_unique: bool, effects: Effects) -> Option<Action> {
+    /// Nothing, for a resource's method or a function whose values JSON can't carry. It is named
+    /// later, once the others are known.
+    fn action(&self, effects: Effects) -> Option<Action> {
         if self.name.starts_with('[') {
             return None;
         }
@@ -173,15 +176,8 @@ impl Export {
             .interface
             .as_ref()
             .map_or(self.name.clone(), |it| format!("{it}#{}", self.name));
-        let interface = self
-            .interface
-            .as_deref()
-            .and_then(|full| full.split('@').next()?.rsplit('/').next());
-        let name = interface
-            .filter(|_| !is_unique)
-            .map_or(self.name.clone(), |it| format!("{it}-{}", self.name));
         Some(Action {
-            name: identifier(&name),
+            name: String::new(),
             description: format!("Calls the component's function {export}."),
             effects,
             plans: false,

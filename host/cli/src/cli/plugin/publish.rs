@@ -41,7 +41,9 @@ pub struct Sign {
 
 /// Upload a bundle to an OCI registry, with the login that Docker has stored
 #[derive(Args)]
-#[command(after_help = "Example:\n  tollgate plugin push notes.wasm registry.example.com/acme/notes")]
+#[command(
+    after_help = "Example:\n  tollgate plugin push notes.wasm registry.example.com/acme/notes"
+)]
 pub struct Push {
     /// The file
     bundle: PathBuf,

@@ -55,7 +55,10 @@ impl Changes {
 
         let callers = |rules: &Rules| rules.callers.iter().map(caller).collect();
         self.callers = both_ways(&callers(old), &callers(new), "no longer:", "now:");
-        let dropped = old.callers.keys().filter(|it| !new.callers.contains_key(*it));
+        let dropped = old
+            .callers
+            .keys()
+            .filter(|it| !new.callers.contains_key(*it));
         for name in dropped.filter(|it| !terms.config.callers.contains_key(*it)) {
             let default = caller((name, &CallerRules::default()));
             self.callers.push(format!("now: {default}"));

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use tollgate_policy::{
-    CallerName, CallerRules, Code, Digest, Effects, Error, Grant, PluginName, Result, TrustedSigner,
-    wording,
+    CallerName, CallerRules, Code, Digest, Effects, Error, Grant, PluginName, Result,
+    TrustedSigner, wording,
 };
 use tollgate_registry::{PublicKey, Source, TrustList};
 

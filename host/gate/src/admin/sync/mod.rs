@@ -122,7 +122,11 @@ impl<'a> Syncing<'a> {
         candidates: &[&Candidate],
     ) -> Result<BTreeMap<Owner, BTreeSet<Grant>>> {
         let mut all = BTreeMap::new();
-        let granting = self.list.plugins.iter().filter(|it| !it.1.grants.is_empty());
+        let granting = self
+            .list
+            .plugins
+            .iter()
+            .filter(|it| !it.1.grants.is_empty());
         for (name, wanted) in granting {
             let (manifest, signer): (&Manifest, &Signer) =
                 match candidates.iter().find(|it| it.name() == name) {
@@ -179,7 +183,8 @@ fn candidate(
                 Error::new(error.code, message)
             }
             (Code::UntrustedSigner, None) => {
-                let message = "the list names no signer for it. Give it one, or add --allow-unsigned";
+                let message =
+                    "the list names no signer for it. Give it one, or add --allow-unsigned";
                 Error::new(error.code, message)
             }
             _ => error,
