@@ -7,8 +7,10 @@ mod books;
 mod documents;
 mod import;
 mod model;
+mod ontology;
 mod paging;
 mod reconciliation;
+mod replaced;
 mod review;
 mod span;
 mod tax;
@@ -35,4 +37,15 @@ tollgate_sdk::plugin! {
 
     /// Total a year by category, and export it for an accountant.
     tool ledgerr_tax { tax::workbook::export_workbook }
+
+    /// Follow the links between accounts, documents, transactions and categories, and add your own.
+    tool ledgerr_ontology {
+        ontology::query::query_path,
+        ontology::query::find_entities,
+        ontology::snapshot::export_snapshot,
+        ontology::upsert::upsert_entities,
+        ontology::upsert::upsert_edges,
+        ontology::remove::remove_entity,
+        ontology::remove::remove_edge,
+    }
 }

@@ -2,3 +2,4 @@
 
 mod committing;
 mod office;
+mod ontology;

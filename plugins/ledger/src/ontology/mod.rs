@@ -1,0 +1,14 @@
+//! `ledgerr_ontology`: a graph of the books, and of whatever callers link to them.
+//!
+//! The books' own entities (`derived`) and edges (`implied`) are read from the books each time, so they
+//! can't go out of date. What callers add is `stored`, and `graph` lays the one over the other.
+
+mod derived;
+mod entity;
+mod graph;
+mod implied;
+pub mod query;
+pub mod remove;
+pub mod snapshot;
+mod stored;
+pub mod upsert;
