@@ -19,5 +19,8 @@ where
 }
 
 fn lost(cause: JoinError) -> Error {
-    Error::new(Code::Io, format!("Tollgate itself failed in this call: {cause}"))
+    Error::new(
+        Code::Io,
+        format!("Tollgate itself failed in this call: {cause}"),
+    )
 }

@@ -10,9 +10,17 @@ const DEEPEST_REFERENCE: usize = 16;
 /// The schema, with each reference replaced by its target. One that leads back to itself, or past
 /// the limits, allows anything.
 pub fn inlined(schema: &Value) -> Value {
-    let mut inliner = Inliner { root: schema, following: vec!["#"], room: MOST_COPIED_VALUES };
+    let mut inliner = Inliner {
+        root: schema,
+        following: vec!["#"],
+        room: MOST_COPIED_VALUES,
+    };
     let is_kept = |keyword: &str| !["$defs", "definitions", "$schema", "$id"].contains(&keyword);
-    let kept = schema.as_object().into_iter().flatten().filter(|(keyword, _)| is_kept(keyword));
+    let kept = schema
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(keyword, _)| is_kept(keyword));
     inliner.members(kept).into()
 }
 
@@ -24,7 +32,9 @@ struct Inliner<'a> {
 
 impl<'a> Inliner<'a> {
     fn copy(&mut self, value: &'a Value) -> Value {
-        self.room = self.room.saturating_sub(usize::from(self.following.len() > 1));
+        self.room = self
+            .room
+            .saturating_sub(usize::from(self.following.len() > 1));
         match value {
             Value::Object(members) => self.members(members.iter()).into(),
             Value::Array(items) => items.iter().map(|item| self.copy(item)).collect(),
@@ -32,12 +42,18 @@ impl<'a> Inliner<'a> {
         }
     }
 
-    fn members(&mut self, members: impl Iterator<Item = (&'a String, &'a Value)>) -> Map<String, Value> {
+    fn members(
+        &mut self,
+        members: impl Iterator<Item = (&'a String, &'a Value)>,
+    ) -> Map<String, Value> {
         let mut copy = Map::new();
         for (keyword, value) in members {
             match value.as_str().filter(|_| keyword == "$ref") {
-                Some(reference) => (self.follow(reference).into_iter().flatten())
-                    .for_each(|(keyword, value)| drop(copy.entry(keyword).or_insert(value))),
+                Some(reference) => {
+                    for (keyword, value) in self.follow(reference).unwrap_or_default() {
+                        copy.entry(keyword).or_insert(value);
+                    }
+                }
                 None => drop(copy.insert(keyword.clone(), self.copy(value))),
             }
         }
@@ -45,10 +61,16 @@ impl<'a> Inliner<'a> {
     }
 
     fn follow(&mut self, reference: &'a str) -> Option<Map<String, Value>> {
-        if self.room == 0 || self.following.len() > DEEPEST_REFERENCE || self.following.contains(&reference) {
+        if self.room == 0
+            || self.following.len() > DEEPEST_REFERENCE
+            || self.following.contains(&reference)
+        {
             return None;
         }
-        let target = self.root.pointer(reference.strip_prefix('#')?)?.as_object()?;
+        let target = self
+            .root
+            .pointer(reference.strip_prefix('#')?)?
+            .as_object()?;
         self.following.push(reference);
         let copy = self.members(target.iter());
         self.following.pop();

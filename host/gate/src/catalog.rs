@@ -201,7 +201,8 @@ impl Catalog {
         let first = self.actions.len();
         for (tool_index, tool) in plugin.manifest.tools.iter().enumerate() {
             if let Some(selector) = tool.selector() {
-                self.selectors.insert(tool.name.clone(), selector.to_owned());
+                self.selectors
+                    .insert(tool.name.clone(), selector.to_owned());
             }
             for (action_index, action) in tool.actions.iter().enumerate() {
                 let address = Address::new(&tool.name, &action.name);

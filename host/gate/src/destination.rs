@@ -37,7 +37,10 @@ impl Destination<'_> {
     /// A plugin chooses an artifact's name, so in a folder nothing is replaced.
     pub fn save(&self, artifacts: &[Artifact]) -> Result<Vec<PathBuf>> {
         let Some(first) = artifacts.first() else {
-            let message = format!("the call made no artifact to save as {}", self.path.display());
+            let message = format!(
+                "the call made no artifact to save as {}",
+                self.path.display()
+            );
             return Err(Error::new(Code::NotFound, message));
         };
         match self.path.is_dir() {

@@ -93,7 +93,10 @@ mod tests {
 
     #[test]
     fn words_make_lists_and_nested_objects_over_the_json() {
-        let arguments = parsed("tag=a tag=b=c m.date= n=007", Some(r#"{"n":1,"m":{"x":2}}"#));
+        let arguments = parsed(
+            "tag=a tag=b=c m.date= n=007",
+            Some(r#"{"n":1,"m":{"x":2}}"#),
+        );
         let expected = json!({ "n": "007", "m": { "x": 2, "date": "" }, "tag": ["a", "b=c"] });
         assert_eq!(arguments.unwrap(), expected);
     }

@@ -48,7 +48,9 @@ impl Artifacts {
             Command::List => {
                 let list: Value = session.artifacts()?.iter().map(Artifact::view).collect();
                 let columns = ["id", "caller", "name", "size", "expires_at"];
-                output.print_as(&json!({ "artifacts": list }), || table::columns(&list, &columns))
+                output.print_as(&json!({ "artifacts": list }), || {
+                    table::columns(&list, &columns)
+                })
             }
             Command::Get { id, out: Some(out) } => {
                 let saved = session.destination(&out)?.save(&[session.artifact(&id)?])?;

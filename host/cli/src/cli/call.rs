@@ -78,7 +78,9 @@ impl CallAction {
             return self.running.print(context, &self.address, make);
         }
         let session = context.session()?;
-        let view = context.watched(&self.address, |watch| make(&session, watch))?.value;
+        let view = context
+            .watched(&self.address, |watch| make(&session, watch))?
+            .value;
         context.output.print_as(&view, || plan::of(&view))
     }
 }

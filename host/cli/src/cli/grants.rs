@@ -70,7 +70,11 @@ impl Grants {
             true => format!("{} has no grants.", self.plugin),
             false => {
                 let lines = held.iter().map(|grant| format!("\n  {grant}"));
-                format!("{} has these grants:{}", self.plugin, String::from_iter(lines))
+                format!(
+                    "{} has these grants:{}",
+                    self.plugin,
+                    String::from_iter(lines)
+                )
             }
         })
     }
@@ -79,7 +83,9 @@ impl Grants {
 impl Give {
     pub fn run(self, context: &Context) -> Result<()> {
         let (session, grants) = (context.session()?, self.grants);
-        let held = session.admin("grant")?.grant(&grants.plugin, &grants.asked())?;
+        let held = session
+            .admin("grant")?
+            .grant(&grants.plugin, &grants.asked())?;
         grants.print(context, &held)
     }
 }
@@ -87,7 +93,9 @@ impl Give {
 impl Revoke {
     pub fn run(self, context: &Context) -> Result<()> {
         let (session, grants) = (context.session()?, self.grants);
-        let held = session.admin("revoke")?.revoke(&grants.plugin, &grants.asked())?;
+        let held = session
+            .admin("revoke")?
+            .revoke(&grants.plugin, &grants.asked())?;
         grants.print(context, &held)
     }
 }
@@ -101,20 +109,35 @@ impl Explain {
 
 fn explained(view: &Value) -> String {
     let text = |name: &str| cell(&view[name]);
-    let approval = match (&view["needs_plan"], &view["pre_approved"], &view["remembered"][0]) {
+    let approval = match (
+        &view["needs_plan"],
+        &view["pre_approved"],
+        &view["remembered"][0],
+    ) {
         (Value::Bool(false), ..) => "none is needed",
         (_, Value::Bool(true), _) => "its plans are pre-approved for this caller",
         (.., Value::Null) => "each plan needs it",
         _ => "each plan needs it, unless `tollgate plans --remembered` covers it",
     };
     let facts = [
-        ("action", format!("{} ({})", text("address"), text("effects"))),
-        ("plugin", format!("{} {}, {}", text("plugin"), text("version"), text("signer"))),
+        (
+            "action",
+            format!("{} ({})", text("address"), text("effects")),
+        ),
+        (
+            "plugin",
+            format!("{} {}, {}", text("plugin"), text("version"), text("signer")),
+        ),
         ("caller", text("caller")),
         ("approval", approval.to_owned()),
-        ("limits", format!("{} s, {} MiB", text("deadline_seconds"), text("memory_mib"))),
+        (
+            "limits",
+            format!("{} s, {} MiB", text("deadline_seconds"), text("memory_mib")),
+        ),
     ];
-    let mut parts = vec![table::pairs(facts.map(|(name, fact)| [name.to_owned(), fact]))];
+    let mut parts = vec![table::pairs(
+        facts.map(|(name, fact)| [name.to_owned(), fact]),
+    )];
     for (list, heading) in [("can", "it can"), ("cannot", "it cannot")] {
         let row = |it: &Value| [cell(&it["what"]), cell(&it["why"])];
         let items = view[list].as_array().filter(|items| !items.is_empty());

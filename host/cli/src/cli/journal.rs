@@ -12,11 +12,14 @@ use super::{Context, output, time};
 
 /// Read the journal, or check that it is whole
 #[derive(Args)]
-#[command(args_conflicts_with_subcommands = true, after_help = "\
+#[command(
+    args_conflicts_with_subcommands = true,
+    after_help = "\
 Examples:
   tollgate journal --caller agent --since 2h
   tollgate journal --action 'ledgerr_review.*' --json
-  tollgate journal verify")]
+  tollgate journal verify"
+)]
 pub struct Journal {
     #[command(subcommand)]
     command: Option<Command>,
@@ -33,14 +36,18 @@ enum Command {
     ///
     /// Keep the checkpoint that it prints somewhere else. Given back later, it shows whether the
     /// journal has been cut short or written anew.
-    #[command(after_help = "Example:\n  tollgate journal verify --checkpoint \"$(cat checkpoint.txt)\"")]
+    #[command(
+        after_help = "Example:\n  tollgate journal verify --checkpoint \"$(cat checkpoint.txt)\""
+    )]
     Verify {
         /// What an earlier verify printed, as SEQUENCE:HASH
         #[arg(long)]
         checkpoint: Option<Checkpoint>,
     },
     /// Print every entry, oldest first, as one line of JSON each
-    #[command(after_help = "Example:\n  tollgate journal export --since 2026-01-01 > journal.jsonl")]
+    #[command(
+        after_help = "Example:\n  tollgate journal export --since 2026-01-01 > journal.jsonl"
+    )]
     Export(Filter),
 }
 
@@ -81,9 +88,13 @@ impl Journal {
             Some(Command::Verify { checkpoint }) => {
                 let admin = session.admin("verify the journal")?;
                 let end = admin.verify_journal(checkpoint.as_ref())?;
-                let view = json!({ "ok": true, "entries": end.sequence, "checkpoint": end.to_string() });
+                let view =
+                    json!({ "ok": true, "entries": end.sequence, "checkpoint": end.to_string() });
                 context.output.print_as(&view, || {
-                    format!("The chain of {} entries is whole. Its checkpoint:\n{end}", end.sequence)
+                    format!(
+                        "The chain of {} entries is whole. Its checkpoint:\n{end}",
+                        end.sequence
+                    )
                 })
             }
             None => {
@@ -91,7 +102,9 @@ impl Journal {
                 let entries: Vec<Value> = records.iter().map(Record::view).collect();
                 let header = ["#", "time", "caller", "kind", "action", "outcome"];
                 let for_people = || table::rows(&header, entries.iter().map(row));
-                context.output.print_as(&json!({ "entries": entries }), for_people)
+                context
+                    .output
+                    .print_as(&json!({ "entries": entries }), for_people)
             }
         }
     }
@@ -100,7 +113,10 @@ impl Journal {
 fn export(session: &Session, query: &Query) -> Result<()> {
     let mut after = Some(0);
     while after.is_some() {
-        let page = session.journal(Query { after, ..query.clone() })?;
+        let page = session.journal(Query {
+            after,
+            ..query.clone()
+        })?;
         let lines = page.iter().map(|record| output::json_line(&record.view()));
         output::write(String::from_iter(lines).as_bytes())?;
         after = page.last().map(|last| last.sequence);

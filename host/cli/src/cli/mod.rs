@@ -14,7 +14,7 @@ mod progress;
 mod script;
 mod servers;
 pub mod sync;
-mod time;
+pub mod time;
 mod token;
 mod tools;
 mod trust;

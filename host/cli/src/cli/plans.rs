@@ -77,7 +77,9 @@ impl Plans {
             return output.print(&json!({ "forgotten": forgotten }));
         }
         if self.remembered {
-            let remembered = session.admin("list remembered approvals")?.pre_approvals()?;
+            let remembered = session
+                .admin("list remembered approvals")?
+                .pre_approvals()?;
             let view = json!({ "remembered": remembered });
             let columns = ["id", "caller", "action", "targets", "expires_at"];
             return output.print_as(&view, || table::columns(&view["remembered"], &columns));
@@ -97,7 +99,9 @@ impl Approve {
         let session = context.session()?;
         // A mistyped id among several must not leave the job half done.
         if self.ids.len() > 1 {
-            self.ids.iter().try_for_each(|id| session.plan(id).map(drop))?;
+            self.ids
+                .iter()
+                .try_for_each(|id| session.plan(id).map(drop))?;
         }
         for id in self.ids {
             let plan = session.approve(&id, self.remember)?;
@@ -115,7 +119,9 @@ impl Approve {
 
 impl Reject {
     pub fn run(self, context: &Context) -> Result<()> {
-        let plan = context.session()?.reject(&self.id, self.reason.as_deref())?;
+        let plan = context
+            .session()?
+            .reject(&self.id, self.reason.as_deref())?;
         let said = || format!("{} is {}.", plan.id, plan.status);
         context.output.print_as(&plan.view(), said)
     }
@@ -138,7 +144,10 @@ fn listed(plans: &[Value]) -> String {
         let first = cell(&plan["steps"][0]["description"]);
         let steps = match plan["steps"].as_array().map_or(0, Vec::len) {
             0 | 1 => first,
-            count => format!("{first}, and {}", wording::counted(count - 1, "more step", "more steps")),
+            count => format!(
+                "{first}, and {}",
+                wording::counted(count - 1, "more step", "more steps")
+            ),
         };
         let facts = ["id", "status", "caller", "action"].map(|name| cell(&plan[name]));
         facts.into_iter().chain([steps]).collect::<Vec<_>>()

@@ -79,7 +79,10 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
 fn serve(mut runtime: Builder, serving: impl Future<Output = Result<()>>) -> Result<()> {
     let level = std::env::var("TOLLGATE_LOG").map_or(Ok(Level::WARN), |level| level.parse());
     let level = level.map_err(|_| {
-        Error::new(Code::Usage, "TOLLGATE_LOG must be error, warn, info, debug or trace")
+        Error::new(
+            Code::Usage,
+            "TOLLGATE_LOG must be error, warn, info, debug or trace",
+        )
     })?;
     let log = tracing_subscriber::fmt().with_max_level(level);
     log.with_writer(std::io::stderr).init();

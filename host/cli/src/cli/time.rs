@@ -29,7 +29,11 @@ pub fn length(text: &str) -> Result<Duration, String> {
 
 /// A date, a time, or a length of time ago. With no offset it is in UTC, as the journal's are.
 pub fn moment(text: &str) -> Result<Timestamp, String> {
-    let in_utc = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
+    let in_utc = || {
+        TimeZone::UTC
+            .to_timestamp(text.parse::<DateTime>().ok()?)
+            .ok()
+    };
     let ago = || Timestamp::now().checked_sub(length(text).ok()?).ok();
     let parsed = text.parse().ok().or_else(in_utc).or_else(ago);
     parsed.ok_or_else(|| "it must read like 2026-01-31, 2026-01-31T09:00:00Z or 2h".to_owned())
@@ -37,7 +41,9 @@ pub fn moment(text: &str) -> Result<Timestamp, String> {
 
 /// A stored time, to the second.
 pub fn shown(time: &Value) -> String {
-    let time = time.as_str().and_then(|time| time.parse::<Timestamp>().ok());
+    let time = time
+        .as_str()
+        .and_then(|time| time.parse::<Timestamp>().ok());
     time.map(|time| time.strftime("%FT%TZ").to_string())
         .unwrap_or_default()
 }

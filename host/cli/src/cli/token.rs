@@ -45,9 +45,10 @@ impl Token {
                 return output.print(&view);
             }
             Token::List => ("tokens", session.admin("token list")?.tokens()?),
-            Token::Revoke { which } => {
-                ("revoked", session.admin("token revoke")?.revoke_tokens(&which)?)
-            }
+            Token::Revoke { which } => (
+                "revoked",
+                session.admin("token revoke")?.revoke_tokens(&which)?,
+            ),
         };
         let list: Value = tokens.iter().map(view).collect();
         let for_people = || table::columns(&list, &["id", "caller", "created_at"]);

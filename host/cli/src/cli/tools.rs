@@ -44,7 +44,10 @@ fn overview(listing: &Listing) -> String {
         let about = first_paragraph(&tool.description);
         [tool.name.clone(), actions.len().to_string(), about]
     };
-    let mut text = table::rows(&["tool", "actions", "description"], listing.tools().map(row));
+    let mut text = table::rows(
+        &["tool", "actions", "description"],
+        listing.tools().map(row),
+    );
     for (plugin, error) in &listing.broken {
         text += &format!("\n\nThe plugin {plugin} is out of service: {error}");
     }
@@ -69,11 +72,19 @@ fn manual(callable: &Callable) -> String {
     let row = |(name, property): (&String, &Value)| {
         let need = if is_required(name) { "required" } else { "" };
         let about = property["description"].as_str().unwrap_or_default();
-        [name.clone(), kind(property), need.to_owned(), about.replace('\n', " ")]
+        [
+            name.clone(),
+            kind(property),
+            need.to_owned(),
+            about.replace('\n', " "),
+        ]
     };
     let properties = schema["properties"].as_object();
     let arguments = match properties.filter(|properties| !properties.is_empty()) {
-        Some(all) => table::rows(&["argument", "type", "", "description"], all.iter().map(row)),
+        Some(all) => table::rows(
+            &["argument", "type", "", "description"],
+            all.iter().map(row),
+        ),
         None => "It takes no arguments.".to_owned(),
     };
     let about = action.description.split("\n\n");

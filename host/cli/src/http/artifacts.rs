@@ -21,7 +21,9 @@ pub struct Upload {
 
 pub async fn list(session: Extension<Session>) -> Answer {
     let artifacts = ask(&session, Session::artifacts).await?;
-    Ok(Json(json!({ "artifacts": artifacts.iter().map(Artifact::view).collect::<Value>() })))
+    Ok(Json(
+        json!({ "artifacts": artifacts.iter().map(Artifact::view).collect::<Value>() }),
+    ))
 }
 
 pub async fn upload(
@@ -31,10 +33,14 @@ pub async fn upload(
     headers: HeaderMap,
     body: Body,
 ) -> Answer<Response> {
-    let media_type = headers.get(header::CONTENT_TYPE).and_then(|it| it.to_str().ok());
+    let media_type = headers
+        .get(header::CONTENT_TYPE)
+        .and_then(|it| it.to_str().ok());
     let media_type = match media_type.unwrap_or_default() {
         form if form.starts_with("multipart/") => {
-            return Err(wire::usage("send the file itself as the body, as curl --data-binary @FILE does, and not a form"));
+            return Err(wire::usage(
+                "send the file itself as the body, as curl --data-binary @FILE does, and not a form",
+            ));
         }
         // The second is curl's default, whatever the file.
         "" | "application/x-www-form-urlencoded" => "application/octet-stream".to_owned(),
@@ -43,7 +49,10 @@ pub async fn upload(
     let limit = limits.artifact_mib;
     let bytes = wire::bytes(body, Limits::mib(limit), ("artifact_mib", limit)).await?;
     let name = upload.name.unwrap_or_else(|| "upload".to_owned());
-    let artifact = ask(&session, move |session| session.upload(&name, &media_type, &bytes)).await?;
+    let artifact = ask(&session, move |session| {
+        session.upload(&name, &media_type, &bytes)
+    })
+    .await?;
     let location = [(header::LOCATION, format!("/v1/artifacts/{}", artifact.id))];
     Ok((StatusCode::CREATED, location, Json(artifact.view())).into_response())
 }
@@ -56,10 +65,17 @@ pub async fn download(session: Extension<Session>, Segment(id): Segment) -> Answ
         artifact.name.replace(|it| !is_plain(it), "_"),
         utf8_percent_encode(&artifact.name, NON_ALPHANUMERIC)
     );
-    let headers = [(header::CONTENT_TYPE, artifact.media_type), (header::CONTENT_DISPOSITION, disposition)];
+    let headers = [
+        (header::CONTENT_TYPE, artifact.media_type),
+        (header::CONTENT_DISPOSITION, disposition),
+    ];
     Ok((headers, bytes).into_response())
 }
 
 pub async fn discard(session: Extension<Session>, Segment(id): Segment) -> Answer {
-    Ok(Json(ask(&session, move |session| session.discard(&id)).await?.view()))
+    Ok(Json(
+        ask(&session, move |session| session.discard(&id))
+            .await?
+            .view(),
+    ))
 }

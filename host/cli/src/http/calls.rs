@@ -35,11 +35,18 @@ struct Rejection {
 }
 
 pub async fn tools(session: Extension<Session>) -> Answer {
-    Ok(Json(ask(&session, |session| Ok(session.tools()?.view())).await?))
+    Ok(Json(
+        ask(&session, |session| Ok(session.tools()?.view())).await?,
+    ))
 }
 
 pub async fn tool(session: Extension<Session>, Segment(name): Segment) -> Answer {
-    Ok(Json(ask(&session, move |session| Ok(session.tools()?.only(&name)?.view())).await?))
+    Ok(Json(
+        ask(&session, move |session| {
+            Ok(session.tools()?.only(&name)?.view())
+        })
+        .await?,
+    ))
 }
 
 pub async fn call(
@@ -50,22 +57,37 @@ pub async fn call(
     body: Body,
 ) -> Answer {
     let mut call = Call::new(address, wire::json(body, &limits).await?);
-    call.mode = if calling.plan { Mode::PlanOnly } else { Mode::Ask };
+    call.mode = if calling.plan {
+        Mode::PlanOnly
+    } else {
+        Mode::Ask
+    };
     let timeout = calling.timeout.map(Duration::try_from_secs_f64).transpose();
     call.timeout = timeout.map_err(|_| wire::usage("timeout must be a number of seconds"))?;
     // A client that hangs up ends its call.
     let _attendance = call.watch.cancel.clone().drop_guard();
-    Ok(Json(ask(&session, |session| session.call(call)).await?.value))
+    Ok(Json(
+        ask(&session, |session| session.call(call)).await?.value,
+    ))
 }
 
-pub async fn plans(session: Extension<Session>, Parameters(listing): Parameters<Listing>) -> Answer {
+pub async fn plans(
+    session: Extension<Session>,
+    Parameters(listing): Parameters<Listing>,
+) -> Answer {
     let limit = listing.limit.unwrap_or(u32::MAX).min(1000);
     let plans = ask(&session, move |session| session.plans(!listing.all, limit)).await?;
-    Ok(Json(json!({ "plans": plans.iter().map(Plan::view).collect::<Value>() })))
+    Ok(Json(
+        json!({ "plans": plans.iter().map(Plan::view).collect::<Value>() }),
+    ))
 }
 
 pub async fn plan(session: Extension<Session>, Segment(id): Segment) -> Answer {
-    Ok(Json(ask(&session, move |session| session.plan(&id)).await?.view()))
+    Ok(Json(
+        ask(&session, move |session| session.plan(&id))
+            .await?
+            .view(),
+    ))
 }
 
 /// It runs to its end even if the client hangs up, who gets the result by asking again.
@@ -76,11 +98,26 @@ pub async fn apply(session: Extension<Session>, Segment(id): Segment) -> Answer 
 
 /// No token is an approver, so this is here for the gate to refuse and journal.
 pub async fn approve(session: Extension<Session>, Segment(id): Segment) -> Answer {
-    Ok(Json(ask(&session, move |session| session.approve(&id, None)).await?.view()))
+    Ok(Json(
+        ask(&session, move |session| session.approve(&id, None))
+            .await?
+            .view(),
+    ))
 }
 
-pub async fn reject(session: Extension<Session>, limits: Extension<Limits>, Segment(id): Segment, body: Body) -> Answer {
+pub async fn reject(
+    session: Extension<Session>,
+    limits: Extension<Limits>,
+    Segment(id): Segment,
+    body: Body,
+) -> Answer {
     let parsed = serde_json::from_value(wire::json(body, &limits).await?);
     let Rejection { reason } = parsed.map_err(|cause| wire::usage(cause.to_string()))?;
-    Ok(Json(ask(&session, move |session| session.reject(&id, reason.as_deref())).await?.view()))
+    Ok(Json(
+        ask(&session, move |session| {
+            session.reject(&id, reason.as_deref())
+        })
+        .await?
+        .view(),
+    ))
 }

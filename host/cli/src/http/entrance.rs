@@ -19,7 +19,11 @@ use crate::blocking::ask;
 const OPEN: &str = "/healthz";
 
 /// Gives the request its [`Session`] and [`Limits`], or answers it.
-pub async fn admit(State(shared): State<Arc<Shared>>, mut request: Request, next: Next) -> Response {
+pub async fn admit(
+    State(shared): State<Arc<Shared>>,
+    mut request: Request,
+    next: Next,
+) -> Response {
     let (headers, address) = (request.headers().clone(), shared.address);
     let is_open = request.uri().path() == OPEN;
     let check = move |nobody: &Session| {
@@ -48,10 +52,16 @@ pub async fn admit(State(shared): State<Arc<Shared>>, mut request: Request, next
     // Nothing here is a page, so no browser may take a plugin's bytes for one.
     for (name, value) in [
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-        (header::CONTENT_SECURITY_POLICY, "default-src 'none'; sandbox"),
+        (
+            header::CONTENT_SECURITY_POLICY,
+            "default-src 'none'; sandbox",
+        ),
         (header::CACHE_CONTROL, "no-store"),
     ] {
-        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+        response
+            .headers_mut()
+            .entry(name)
+            .or_insert(HeaderValue::from_static(value));
     }
     response
 }
@@ -73,7 +83,12 @@ fn check_addressed_to_us(headers: &HeaderMap, address: SocketAddr, names: &[Stri
         let host = authority.host();
         match host.trim_matches(['[', ']']).parse::<IpAddr>() {
             _ if named.contains('@') => false,
-            _ if names.iter().any(|name| name.eq_ignore_ascii_case(host) || name.eq_ignore_ascii_case(named)) => true,
+            _ if names.iter().any(|name| {
+                name.eq_ignore_ascii_case(host) || name.eq_ignore_ascii_case(named)
+            }) =>
+            {
+                true
+            }
             Ok(ip) => ip.is_loopback() || ip == address.ip() || address.ip().is_unspecified(),
             Err(_) => host.eq_ignore_ascii_case("localhost"),
         }
@@ -86,11 +101,19 @@ fn check_addressed_to_us(headers: &HeaderMap, address: SocketAddr, names: &[Stri
         return Err(Error::new(Code::ForeignOrigin, message));
     }
     let is_same = |origin: &HeaderValue| {
-        let parts = origin.to_str().ok().and_then(|origin| origin.split_once("://"));
-        parts.is_some_and(|(scheme, rest)| ["http", "https"].contains(&scheme) && rest.eq_ignore_ascii_case(named))
+        let parts = origin
+            .to_str()
+            .ok()
+            .and_then(|origin| origin.split_once("://"));
+        parts.is_some_and(|(scheme, rest)| {
+            ["http", "https"].contains(&scheme) && rest.eq_ignore_ascii_case(named)
+        })
     };
     match headers.get_all(header::ORIGIN).iter().all(is_same) {
         true => Ok(()),
-        false => Err(Error::new(Code::ForeignOrigin, "another site's page may not call this server")),
+        false => Err(Error::new(
+            Code::ForeignOrigin,
+            "another site's page may not call this server",
+        )),
     }
 }

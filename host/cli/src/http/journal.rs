@@ -41,7 +41,10 @@ pub struct Start {
     after: Option<u64>,
 }
 
-pub async fn entries(session: Extension<Session>, Parameters(filter): Parameters<Filter>) -> Answer {
+pub async fn entries(
+    session: Extension<Session>,
+    Parameters(filter): Parameters<Filter>,
+) -> Answer {
     let since = filter.since.as_deref().map(time::moment).transpose();
     let query = Query {
         caller: filter.caller,
@@ -53,7 +56,9 @@ pub async fn entries(session: Extension<Session>, Parameters(filter): Parameters
         ..Query::default()
     };
     let records = ask(&session, |session| session.journal(query)).await?;
-    Ok(Json(json!({ "entries": records.iter().map(Record::view).collect::<Value>() })))
+    Ok(Json(
+        json!({ "entries": records.iter().map(Record::view).collect::<Value>() }),
+    ))
 }
 
 pub async fn events(
@@ -62,15 +67,22 @@ pub async fn events(
     Parameters(start): Parameters<Start>,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Answer<Response> {
-    let upgrade = upgrade.map_err(|cause| wire::usage(format!("this route is a WebSocket: {}", cause.body_text())))?;
+    let upgrade = upgrade.map_err(|cause| {
+        wire::usage(format!("this route is a WebSocket: {}", cause.body_text()))
+    })?;
     // The start is fixed before the handshake ends, so that nothing done after it is missed.
     let after = match start.after {
         Some(after) => after,
         None => ask(&session, |session| session.events(None)).await?.1,
     };
-    let upgrade = upgrade.max_message_size(MOST_MESSAGE_BYTES).max_frame_size(MOST_MESSAGE_BYTES);
+    let upgrade = upgrade
+        .max_message_size(MOST_MESSAGE_BYTES)
+        .max_frame_size(MOST_MESSAGE_BYTES);
     Ok(upgrade.on_upgrade(async move |mut socket| {
-        shared.stopping.run_until_cancelled(stream(&mut socket, &session, after)).await;
+        shared
+            .stopping
+            .run_until_cancelled(stream(&mut socket, &session, after))
+            .await;
         let _ = socket.send(Message::Close(None)).await;
     }))
 }

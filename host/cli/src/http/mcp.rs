@@ -29,7 +29,10 @@ pub struct Services {
 
 impl Services {
     pub fn new(layout: Layout) -> Services {
-        Services { front: Front::new(layout), by_token: Mutex::default() }
+        Services {
+            front: Front::new(layout),
+            by_token: Mutex::default(),
+        }
     }
 
     pub async fn close(&self) {
@@ -45,7 +48,10 @@ pub async fn serve(
 ) -> Response {
     let token = session.caller().token.clone();
     let start = || {
-        let handler = shared.mcp.front.handler(session.by_way_of(policy::Front::Mcp));
+        let handler = shared
+            .mcp
+            .front
+            .handler(session.by_way_of(policy::Front::Mcp));
         let mut sessions = LocalSessionManager::default();
         sessions.session_config.keep_alive = Some(IDLE_SESSION);
         // The entrance has checked Host and Origin, as it does for every route.
@@ -54,7 +60,13 @@ pub async fn serve(
             .with_cancellation_token(shared.stopping.child_token());
         StreamableHttpService::new(move || Ok(handler.clone()), Arc::new(sessions), config)
     };
-    let mut service = shared.mcp.by_token.lock().entry(token).or_insert_with(start).clone();
+    let mut service = shared
+        .mcp
+        .by_token
+        .lock()
+        .entry(token)
+        .or_insert_with(start)
+        .clone();
     service.config.max_request_body_bytes = Limits::kib(limits.argument_kib) + ENVELOPE_BYTES;
     service.handle(request).await.into_response()
 }

@@ -27,12 +27,18 @@ struct Histogram {
 }
 
 pub async fn measure(State(shared): State<Arc<Shared>>, request: Request, next: Next) -> Response {
-    let route = request.extensions().get().map_or("other", MatchedPath::as_str).to_owned();
+    let route = request
+        .extensions()
+        .get()
+        .map_or("other", MatchedPath::as_str)
+        .to_owned();
     let began = Instant::now();
     let response = next.run(request).await;
     let seconds = began.elapsed().as_secs_f64();
     let mut series = shared.metrics.0.lock();
-    let histogram = series.entry((route, response.status().as_u16())).or_default();
+    let histogram = series
+        .entry((route, response.status().as_u16()))
+        .or_default();
     histogram.count += 1;
     histogram.seconds += seconds;
     for (count, bound) in histogram.within.iter_mut().zip(BOUNDS) {
@@ -42,8 +48,17 @@ pub async fn measure(State(shared): State<Arc<Shared>>, request: Request, next: 
 }
 
 pub async fn show(State(shared): State<Arc<Shared>>) -> Response {
-    let mut text = format!("# HELP {NAME} Time until a response's headers.\n# TYPE {NAME} histogram\n");
-    for ((route, status), Histogram { within, count, seconds }) in &*shared.metrics.0.lock() {
+    let mut text =
+        format!("# HELP {NAME} Time until a response's headers.\n# TYPE {NAME} histogram\n");
+    for (
+        (route, status),
+        Histogram {
+            within,
+            count,
+            seconds,
+        },
+    ) in &*shared.metrics.0.lock()
+    {
         let labels = format!("route=\"{route}\",status=\"{status}\"");
         for (count, bound) in within.iter().zip(BOUNDS) {
             text += &format!("{NAME}_bucket{{{labels},le=\"{bound}\"}} {count}\n");

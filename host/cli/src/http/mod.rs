@@ -40,11 +40,17 @@ pub struct Server {
 }
 
 impl Server {
-    pub async fn bind(gate: &Arc<tollgate_gate::Gate>, address: SocketAddr, layout: Layout) -> Result<Server> {
+    pub async fn bind(
+        gate: &Arc<tollgate_gate::Gate>,
+        address: SocketAddr,
+        layout: Layout,
+    ) -> Result<Server> {
         let failed = |cause| Error::io(format_args!("listen on {address}"), &cause);
         let listener = TcpListener::bind(address).await.map_err(failed)?;
         if !address.ip().is_loopback() {
-            tracing::warn!("{address} is not loopback, and tokens cross it unencrypted: put a TLS proxy in front");
+            tracing::warn!(
+                "{address} is not loopback, and tokens cross it unencrypted: put a TLS proxy in front"
+            );
         }
         let shared = Shared {
             nobody: gate.caller("anonymous".parse()?, tollgate_gate::policy::Front::Http),
@@ -53,7 +59,10 @@ impl Server {
             metrics: metrics::Metrics::default(),
             mcp: mcp::Services::new(layout),
         };
-        Ok(Server { listener, shared: Arc::new(shared) })
+        Ok(Server {
+            listener,
+            shared: Arc::new(shared),
+        })
     }
 
     pub fn url(&self) -> String {
@@ -64,11 +73,14 @@ impl Server {
     pub fn run(self) -> Result<impl Future<Output = Result<()>>> {
         let signal = stop_signal().map_err(|cause| Error::io("listen for signals", &cause))?;
         let stopping = self.shared.stopping.clone();
-        let listener = self.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let serving = axum::serve(listener, routes(&self.shared)).with_graceful_shutdown(async move {
-            signal.await;
-            stopping.cancel();
-        });
+        let listener = self
+            .listener
+            .tap_io(|stream| drop(stream.set_nodelay(true)));
+        let serving =
+            axum::serve(listener, routes(&self.shared)).with_graceful_shutdown(async move {
+                signal.await;
+                stopping.cancel();
+            });
         Ok(async move {
             let outcome = serving.await.map_err(|cause| Error::io("serve", &cause));
             self.shared.mcp.close().await;
@@ -93,19 +105,34 @@ fn routes(shared: &Arc<Shared>) -> Router {
         .route("/v1/plans/{id}/reject", post(calls::reject))
         .route("/v1/journal", get(journal::entries))
         .route("/v1/events", get(journal::events))
-        .route("/v1/artifacts", get(artifacts::list).post(artifacts::upload))
-        .route("/v1/artifacts/{id}", get(artifacts::download).delete(artifacts::discard))
+        .route(
+            "/v1/artifacts",
+            get(artifacts::list).post(artifacts::upload),
+        )
+        .route(
+            "/v1/artifacts/{id}",
+            get(artifacts::download).delete(artifacts::discard),
+        )
         .fallback(wire::no_such_route)
         .method_not_allowed_fallback(wire::no_such_method)
-        .layer(middleware::from_fn_with_state(shared.clone(), entrance::admit))
-        .layer(middleware::from_fn_with_state(shared.clone(), metrics::measure))
+        .layer(middleware::from_fn_with_state(
+            shared.clone(),
+            entrance::admit,
+        ))
+        .layer(middleware::from_fn_with_state(
+            shared.clone(),
+            metrics::measure,
+        ))
         .with_state(shared.clone())
 }
 
 #[cfg(unix)]
 fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) = (
+        signal(SignalKind::interrupt())?,
+        signal(SignalKind::terminate())?,
+    );
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

@@ -16,7 +16,8 @@ pub async fn show(session: Extension<Session>) -> Answer {
         let mut document: Value = fixed.map_err(|cause| Error::new(Code::Io, cause.to_string()))?;
         document["info"]["version"] = env!("CARGO_PKG_VERSION").into();
         for callable in &session.tools()?.actions {
-            document["paths"][format!("/v1/call/{}", callable.address)] = json!({ "post": operation(callable) });
+            document["paths"][format!("/v1/call/{}", callable.address)] =
+                json!({ "post": operation(callable) });
         }
         Ok(document)
     };
@@ -40,7 +41,8 @@ fn operation(callable: &Callable) -> Value {
         },
     });
     if !action.effects.planned().is_empty() {
-        operation["responses"]["202"] = json!({ "$ref": "#/components/responses/ApprovalRequired" });
+        operation["responses"]["202"] =
+            json!({ "$ref": "#/components/responses/ApprovalRequired" });
     }
     operation
 }

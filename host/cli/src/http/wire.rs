@@ -27,13 +27,19 @@ impl From<Error> for Failure {
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
         let mut response = (status(&self.0.code), Json(self.0.envelope())).into_response();
-        let plan = self.0.facts.get("plan").and_then(|plan| plan["id"].as_str());
+        let plan = self
+            .0
+            .facts
+            .get("plan")
+            .and_then(|plan| plan["id"].as_str());
         let hint = match self.0.code {
             Code::Unauthorized => Some((header::WWW_AUTHENTICATE, "Bearer".to_owned())),
             Code::Busy => Some((header::RETRY_AFTER, "1".to_owned())),
             _ => plan.map(|id| (header::LOCATION, format!("/v1/plans/{id}"))),
         };
-        response.headers_mut().extend(hint.and_then(|(name, value)| Some((name, HeaderValue::try_from(value).ok()?))));
+        response.headers_mut().extend(
+            hint.and_then(|(name, value)| Some((name, HeaderValue::try_from(value).ok()?))),
+        );
         response
     }
 }
@@ -42,8 +48,12 @@ pub fn status(code: &Code) -> StatusCode {
     match code {
         Code::ApprovalRequired => StatusCode::ACCEPTED,
         Code::Unauthorized => StatusCode::UNAUTHORIZED,
-        Code::UnknownTool | Code::UnknownPlugin | Code::UnknownId | Code::NotFound => StatusCode::NOT_FOUND,
-        Code::PlanStale | Code::PlanClosed | Code::PlanExpired | Code::AlreadyExists => StatusCode::CONFLICT,
+        Code::UnknownTool | Code::UnknownPlugin | Code::UnknownId | Code::NotFound => {
+            StatusCode::NOT_FOUND
+        }
+        Code::PlanStale | Code::PlanClosed | Code::PlanExpired | Code::AlreadyExists => {
+            StatusCode::CONFLICT
+        }
         Code::LimitExceeded => StatusCode::PAYLOAD_TOO_LARGE,
         Code::Plugin(_) => StatusCode::UNPROCESSABLE_ENTITY,
         Code::Busy => StatusCode::TOO_MANY_REQUESTS,
@@ -77,7 +87,9 @@ impl<State: Send + Sync> FromRequestParts<State> for Segment {
 
     async fn from_request_parts(parts: &mut Parts, state: &State) -> Answer<Self> {
         let parsed = Path::from_request_parts(parts, state).await;
-        parsed.map(|Path(text)| Segment(text)).map_err(|cause| usage(cause.body_text()))
+        parsed
+            .map(|Path(text)| Segment(text))
+            .map_err(|cause| usage(cause.body_text()))
     }
 }
 
@@ -88,9 +100,15 @@ pub fn usage(problem: impl AsRef<str>) -> Failure {
 /// The whole body. Reading stops as soon as it is known to be longer than `most` bytes.
 pub async fn bytes(body: Body, most: usize, limit: (&str, NonZeroU32)) -> Answer<Vec<u8>> {
     let (mut stream, mut bytes) = (body.into_data_stream(), Vec::new());
-    while bytes.len().saturating_add(futures::Stream::size_hint(&stream).0) <= most {
+    while bytes
+        .len()
+        .saturating_add(futures::Stream::size_hint(&stream).0)
+        <= most
+    {
         match stream.next().await {
-            Some(chunk) => bytes.extend_from_slice(&chunk.map_err(|cause| usage(format!("the body broke off: {cause}")))?),
+            Some(chunk) => bytes.extend_from_slice(
+                &chunk.map_err(|cause| usage(format!("the body broke off: {cause}")))?,
+            ),
             None => return Ok(bytes),
         }
     }
@@ -107,11 +125,16 @@ pub async fn json(body: Body, limits: &Limits) -> Answer<Value> {
         "" => Ok(json!({})),
         text => serde_json::from_str(text).map_err(|cause| cause.to_string()),
     };
-    Ok(parsed.map_err(|cause| Error::new(Code::BadArguments, format!("the body is not JSON: {cause}")))?)
+    Ok(parsed.map_err(|cause| {
+        Error::new(Code::BadArguments, format!("the body is not JSON: {cause}"))
+    })?)
 }
 
 pub async fn no_such_route(uri: Uri) -> Failure {
-    let message = format!("there is no route {}. /openapi.json lists them.", wording::clipped(uri.path(), 200));
+    let message = format!(
+        "there is no route {}. /openapi.json lists them.",
+        wording::clipped(uri.path(), 200)
+    );
     Error::new(Code::NotFound, message).into()
 }
 

@@ -18,7 +18,8 @@ type Listed = Option<Vec<(Address, Digest, Effects)>>;
 pub async fn tell_peer(session: Session, peer: Peer<RoleServer>) {
     let mut seen = listed(&session).await;
     while !peer.is_transport_closed() {
-        if changes_soon(&session, &mut seen).await && peer.notify_tool_list_changed().await.is_err() {
+        if changes_soon(&session, &mut seen).await && peer.notify_tool_list_changed().await.is_err()
+        {
             break;
         }
     }
@@ -33,7 +34,13 @@ pub async fn tell_subscriber(session: Session, subscription: SubscriptionContext
             () = subscription.cancelled() => return,
             has_changed = changes_soon(&session, &mut seen), if is_wanted => has_changed,
         };
-        if has_changed && subscription.sink().notify_tool_list_changed().await.is_err() {
+        if has_changed
+            && subscription
+                .sink()
+                .notify_tool_list_changed()
+                .await
+                .is_err()
+        {
             return;
         }
     }
@@ -48,5 +55,15 @@ async fn changes_soon(session: &Session, seen: &mut Listed) -> bool {
 async fn listed(session: &Session) -> Listed {
     let listing = ask(session, Session::tools).await.ok()?;
     let actions = listing.actions.iter();
-    Some(actions.map(|it| (it.address.clone(), it.plugin.component.clone(), it.action().effects)).collect())
+    Some(
+        actions
+            .map(|it| {
+                (
+                    it.address.clone(),
+                    it.plugin.component.clone(),
+                    it.action().effects,
+                )
+            })
+            .collect(),
+    )
 }

@@ -46,34 +46,56 @@ impl Elicitor {
     /// Asks about the plan, if that is what the outcome waits for.
     pub async fn ask(&self, session: &Session, outcome: Result<Reply>, context: &Context) -> Asked {
         let plan = match &outcome {
-            Err(error) if error.code == Code::ApprovalRequired && shows_forms(context) => error.facts.get("plan"),
+            Err(error) if error.code == Code::ApprovalRequired && shows_forms(context) => {
+                error.facts.get("plan")
+            }
             _ => None,
         };
-        let Some((id, form)) = plan.and_then(|plan| Some((plan["id"].as_str()?.to_owned(), form(plan)?))) else {
+        let Some((id, form)) =
+            plan.and_then(|plan| Some((plan["id"].as_str()?.to_owned(), form(plan)?)))
+        else {
             return Asked::Nobody(outcome);
         };
         if ask(session, Session::may_elicit).await != Ok(true) {
             return Asked::Nobody(outcome);
         }
         let newest = ProtocolVersion::V_2026_07_28;
-        if context.protocol_version().is_some_and(|version| version.as_str() >= newest.as_str()) {
-            let question = (QUESTION.to_owned(), InputRequest::Elicitation(ElicitRequest::new(form)));
+        if context
+            .protocol_version()
+            .is_some_and(|version| version.as_str() >= newest.as_str())
+        {
+            let question = (
+                QUESTION.to_owned(),
+                InputRequest::Elicitation(ElicitRequest::new(form)),
+            );
             let state = self.0.seal_with(id.as_bytes(), &bound_to(session));
-            return Asked::Waiting(InputRequiredResult::new(Some([question].into()), Some(state)));
+            return Asked::Waiting(InputRequiredResult::new(
+                Some([question].into()),
+                Some(state),
+            ));
         }
-        let asking = context.ct.run_until_cancelled(context.peer.create_elicitation(form));
+        let asking = context
+            .ct
+            .run_until_cancelled(context.peer.create_elicitation(form));
         Asked::Answered(Answer::new(id, asking.await.and_then(Result::ok)))
     }
 
     /// The answer, if this call is the repeat of one that asked. Repeating it again does nothing
     /// more, since a plan is decided once and applied once.
     pub fn resume(&self, session: &Session, request: &CallToolRequestParams) -> Option<Asked> {
-        let opened = self.0.open_with(request.request_state.as_ref()?, session.caller().name.as_str().as_bytes());
+        let opened = self.0.open_with(
+            request.request_state.as_ref()?,
+            session.caller().name.as_str().as_bytes(),
+        );
         let Some(id) = opened.ok().and_then(|id| String::from_utf8(id).ok()) else {
-            let message = "requestState was not given to this caller by this server; call again without it";
+            let message =
+                "requestState was not given to this caller by this server; call again without it";
             return Some(Asked::Nobody(Err(Error::new(Code::Usage, message))));
         };
-        let response = request.input_responses.as_ref().and_then(|all| all.get(QUESTION));
+        let response = request
+            .input_responses
+            .as_ref()
+            .and_then(|all| all.get(QUESTION));
         let response = response.and_then(|response| serde_json::from_value(response.clone()).ok());
         Some(Asked::Answered(Answer::new(id, response)))
     }
@@ -83,7 +105,12 @@ impl Answer {
     fn new(plan: String, response: Option<ElicitResult>) -> Answer {
         let approves = response.and_then(|response| match response.action {
             ElicitationAction::Accept => {
-                let typed = response.content?.get(FIELD)?.as_str()?.trim().to_lowercase();
+                let typed = response
+                    .content?
+                    .get(FIELD)?
+                    .as_str()?
+                    .trim()
+                    .to_lowercase();
                 [YES, NO].contains(&typed.as_str()).then(|| typed == YES)
             }
             ElicitationAction::Decline => Some(false),
@@ -93,7 +120,12 @@ impl Answer {
     }
 
     /// Records the decision. Applying the plan then gives its result, or says why it can't.
-    pub async fn carry_out(self, session: &Session, jobs: &Jobs, context: &Context) -> Result<Reply> {
+    pub async fn carry_out(
+        self,
+        session: &Session,
+        jobs: &Jobs,
+        context: &Context,
+    ) -> Result<Reply> {
         let (plan, approves) = (self.plan.clone(), self.approves);
         let decide = move |session: &Session| match approves {
             Some(true) => session.approve_by_elicitation(&plan).map(drop),

@@ -50,10 +50,14 @@ impl Jobs {
     pub fn find(&self, session: &Session, id: &str) -> Result<Job> {
         let jobs = self.0.lock();
         let mut own = jobs.get(&session.caller().name).into_iter().flatten();
-        own.find(|job| job.id.as_str() == id).cloned().ok_or_else(|| {
-            let message = format!("there is no job {id}. A job lasts as long as the server that runs it.");
-            Error::new(Code::UnknownId, message)
-        })
+        own.find(|job| job.id.as_str() == id)
+            .cloned()
+            .ok_or_else(|| {
+                let message = format!(
+                    "there is no job {id}. A job lasts as long as the server that runs it."
+                );
+                Error::new(Code::UnknownId, message)
+            })
     }
 
     pub async fn end_all(&self) {
@@ -72,7 +76,9 @@ impl Jobs {
         let cancel = CancellationToken::new();
         let watch = Watch {
             cancel: cancel.clone(),
-            on_progress: Some(Arc::new(move |progress| drop(report.send_replace(progress)))),
+            on_progress: Some(Arc::new(move |progress| {
+                drop(report.send_replace(progress))
+            })),
         };
         let abandonment = cancel.clone().drop_guard();
         let mut outcome = Box::pin(ask(session, |session| work(session, watch)));
@@ -92,7 +98,12 @@ impl Jobs {
         }
         let (settle, settled) = watch::channel(None);
         tokio::spawn(async move { settle.send_replace(Some(outcome.await)) });
-        let job = Job { id: JobId::random(), cancel: abandonment.disarm(), progress, outcome: settled };
+        let job = Job {
+            id: JobId::random(),
+            cancel: abandonment.disarm(),
+            progress,
+            outcome: settled,
+        };
         Err(self.keep(session, job))
     }
 
@@ -110,7 +121,10 @@ impl Jobs {
         }
         own.push(job);
         // Calling again would start the work a second time.
-        Error { retryable: false, ..notice }
+        Error {
+            retryable: false,
+            ..notice
+        }
     }
 }
 
@@ -128,12 +142,21 @@ impl Job {
 
     /// How it stands, with the artifacts that it made.
     pub fn reply(&self) -> Reply {
-        let (status, member, fact, artifacts): (_, _, Value, _) = match self.outcome.borrow().clone() {
-            None => ("running", "progress", json!(*self.progress.borrow()), Vec::new()),
-            Some(Ok(reply)) => ("done", "result", reply.value, reply.artifacts),
-            Some(Err(error)) => ("failed", "error", json!(error), Vec::new()),
-        };
-        Reply { value: json!({ "id": self.id, "status": status, member: fact }), artifacts }
+        let (status, member, fact, artifacts): (_, _, Value, _) =
+            match self.outcome.borrow().clone() {
+                None => (
+                    "running",
+                    "progress",
+                    json!(*self.progress.borrow()),
+                    Vec::new(),
+                ),
+                Some(Ok(reply)) => ("done", "result", reply.value, reply.artifacts),
+                Some(Err(error)) => ("failed", "error", json!(error), Vec::new()),
+            };
+        Reply {
+            value: json!({ "id": self.id, "status": status, member: fact }),
+            artifacts,
+        }
     }
 
     fn has_ended(&self) -> bool {

@@ -23,16 +23,35 @@ pub struct Offer {
 /// The caller's tools in the gate's order, and then the built-in one.
 pub fn tools(listing: &Listing, layout: Layout) -> Vec<Tool> {
     let mut tools = Vec::new();
-    let mut add = |name: &str, description: &str, selector: Option<&str>, offers: Vec<Offer>| match (layout, selector) {
-        (Layout::Grouped, Some(selector)) => tools.push(grouped(name, description, selector, &offers)),
+    let mut add = |name: &str, description: &str, selector: Option<&str>, offers: Vec<Offer>| match (
+        layout, selector,
+    ) {
+        (Layout::Grouped, Some(selector)) => {
+            tools.push(grouped(name, description, selector, &offers))
+        }
         (Layout::Grouped, None) => tools.extend(offers.iter().map(|offer| single(name, offer))),
-        (Layout::Flat, _) => tools.extend(offers.iter().map(|offer| single(&offer.flat_name, offer))),
+        (Layout::Flat, _) => {
+            tools.extend(offers.iter().map(|offer| single(&offer.flat_name, offer)))
+        }
     };
     for actions in listing.tools() {
-        let (tool, offers) = (actions[0].tool(), actions.iter().map(|it| offer(it, layout)));
-        add(&tool.name, &tool.description, tool.selector(), offers.collect());
+        let (tool, offers) = (
+            actions[0].tool(),
+            actions.iter().map(|it| offer(it, layout)),
+        );
+        add(
+            &tool.name,
+            &tool.description,
+            tool.selector(),
+            offers.collect(),
+        );
     }
-    add(built_in::NAME, built_in::DESCRIPTION, Some(built_in::SELECTOR), built_in::offers());
+    add(
+        built_in::NAME,
+        built_in::DESCRIPTION,
+        Some(built_in::SELECTOR),
+        built_in::offers(),
+    );
     tools
 }
 
@@ -67,12 +86,27 @@ fn single(name: &str, offer: &Offer) -> Tool {
 fn grouped(name: &str, description: &str, selector: &str, offers: &[Offer]) -> Tool {
     let lines = offers.iter().map(|offer| {
         let summary: Vec<&str> = offer.description.split_whitespace().collect();
-        format!("\n- {}({}): {}", offer.name, schema::signature(&offer.input), summary.join(" "))
+        format!(
+            "\n- {}({}): {}",
+            offer.name,
+            schema::signature(&offer.input),
+            summary.join(" ")
+        )
     });
-    let description = format!("{description}\nChoose one with `{selector}`:{}", String::from_iter(lines));
-    let effects = offers.iter().flat_map(|offer| offer.effects.iter()).collect();
-    Tool::new(name.to_owned(), description, object(schema::merged(selector, offers)))
-        .with_annotations(annotations(effects))
+    let description = format!(
+        "{description}\nChoose one with `{selector}`:{}",
+        String::from_iter(lines)
+    );
+    let effects = offers
+        .iter()
+        .flat_map(|offer| offer.effects.iter())
+        .collect();
+    Tool::new(
+        name.to_owned(),
+        description,
+        object(schema::merged(selector, offers)),
+    )
+    .with_annotations(annotations(effects))
 }
 
 fn annotations(effects: Effects) -> ToolAnnotations {

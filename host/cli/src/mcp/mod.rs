@@ -56,12 +56,19 @@ pub struct Front {
 
 impl Front {
     pub fn new(layout: Layout) -> Arc<Front> {
-        Arc::new(Front { layout, jobs: Jobs::default(), elicitor: Elicitor::new() })
+        Arc::new(Front {
+            layout,
+            jobs: Jobs::default(),
+            elicitor: Elicitor::new(),
+        })
     }
 
     /// The server as one caller meets it.
     pub fn handler(self: &Arc<Front>, session: Session) -> Handler {
-        Handler { front: self.clone(), session }
+        Handler {
+            front: self.clone(),
+            session,
+        }
     }
 
     /// Cancels the jobs that nobody can ask about any more, so that each is settled in the journal.
@@ -73,7 +80,11 @@ impl Front {
 /// Serves one client on standard input and output, until it hangs up.
 pub async fn serve_stdio(session: Session, layout: Layout) -> Result<()> {
     let front = Front::new(layout);
-    match front.handler(session).serve(rmcp::transport::io::stdio_pipes()).await {
+    match front
+        .handler(session)
+        .serve(rmcp::transport::io::stdio_pipes())
+        .await
+    {
         Ok(service) => drop(service.waiting().await),
         Err(ServerInitializeError::ConnectionClosed(_)) => {}
         Err(cause) => {
@@ -118,7 +129,9 @@ impl ServerHandler for Handler {
     ) -> Result<ListToolsResult, ErrorData> {
         let layout = self.front.layout;
         let list = move |session: &Session| Ok(listing::tools(&session.tools()?, layout));
-        let tools = ask(&self.session, list).await.map_err(results::protocol_error)?;
+        let tools = ask(&self.session, list)
+            .await
+            .map_err(results::protocol_error)?;
         Ok(ListToolsResult::with_all_items(tools))
     }
 
@@ -127,9 +140,15 @@ impl ServerHandler for Handler {
         mut request: CallToolRequestParams,
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Front { layout, jobs, elicitor } = &*self.front;
+        let Front {
+            layout,
+            jobs,
+            elicitor,
+        } = &*self.front;
         let session = match context.client_info() {
-            Some(client) => (self.session.clone()).with_client(&format!("{} {}", client.name, client.version)),
+            Some(client) => {
+                (self.session.clone()).with_client(&format!("{} {}", client.name, client.version))
+            }
             None => self.session.clone(),
         };
         let asked = match elicitor.resume(&session, &request) {
@@ -157,7 +176,9 @@ impl ServerHandler for Handler {
     ) -> Result<ListResourcesResult, ErrorData> {
         let artifacts = ask(&self.session, Session::artifacts).await;
         let artifacts = artifacts.map_err(results::protocol_error)?;
-        Ok(ListResourcesResult::with_all_items(artifacts.iter().map(results::resource).collect()))
+        Ok(ListResourcesResult::with_all_items(
+            artifacts.iter().map(results::resource).collect(),
+        ))
     }
 
     async fn read_resource(
@@ -166,7 +187,9 @@ impl ServerHandler for Handler {
         _: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let read = move |session: &Session| session.download(&request.uri).map(results::contents);
-        let contents = ask(&self.session, read).await.map_err(results::protocol_error)?;
+        let contents = ask(&self.session, read)
+            .await
+            .map_err(results::protocol_error)?;
         Ok(ReadResourceResponse::Complete(contents))
     }
 

@@ -20,7 +20,11 @@ pub struct Relay<'a> {
 
 impl<'a> Relay<'a> {
     pub fn new(context: &'a Context, reports: Receiver<Progress>) -> Relay<'a> {
-        Relay { context, reports, sent: None }
+        Relay {
+            context,
+            reports,
+            sent: None,
+        }
     }
 
     /// Runs until it is dropped.
@@ -52,7 +56,10 @@ impl<'a> Relay<'a> {
         let done = (report.done as f64).max(self.sent.map_or(0.0, f64::next_up));
         self.sent = Some(done);
         let mut notice = ProgressNotificationParam::new(token, done);
-        notice.total = report.total.map(|total| total as f64).filter(|total| *total >= done);
+        notice.total = report
+            .total
+            .map(|total| total as f64)
+            .filter(|total| *total >= done);
         notice.message = Some(report.message).filter(|message| !message.is_empty());
         let _ = self.context.peer.notify_progress(notice).await;
     }

@@ -15,15 +15,25 @@ const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/w
 
 /// Every outcome is a result, since clients hide the message of a protocol error. The first content
 /// is always the JSON as text.
-pub async fn of_call(session: &Session, name: &str, layout: Layout, outcome: Result<Reply>) -> CallToolResult {
+pub async fn of_call(
+    session: &Session,
+    name: &str,
+    layout: Layout,
+    outcome: Result<Reply>,
+) -> CallToolResult {
     let (mut result, artifacts) = match outcome {
         Ok(reply) if reply.artifacts.is_empty() => return CallToolResult::structured(reply.value),
         Ok(reply) => (CallToolResult::structured(reply.value), reply.artifacts),
-        Err(error) => (CallToolResult::structured_error(error.envelope()), Vec::new()),
+        Err(error) => (
+            CallToolResult::structured_error(error.envelope()),
+            Vec::new(),
+        ),
     };
     let name = name.to_owned();
     let look_up = move |session: &Session| {
-        let is_typed = session.find(&name).is_ok_and(|it| listing::has_output_schema(&it, layout));
+        let is_typed = session
+            .find(&name)
+            .is_ok_and(|it| listing::has_output_schema(&it, layout));
         Ok((is_typed, attachments(session, &artifacts)))
     };
     let (is_typed, attachments) = ask(session, look_up).await.unwrap_or_default();
@@ -46,7 +56,10 @@ fn attachments(session: &Session, artifacts: &[Artifact]) -> Vec<ContentBlock> {
             && let Ok((_, bytes)) = session.download(artifact.id.as_str())
         {
             room -= artifact.size;
-            blocks.push(ContentBlock::image(BASE64_STANDARD.encode(bytes), &artifact.media_type));
+            blocks.push(ContentBlock::image(
+                BASE64_STANDARD.encode(bytes),
+                &artifact.media_type,
+            ));
         }
         blocks.push(ContentBlock::resource_link(resource(artifact)));
     }
@@ -61,7 +74,9 @@ pub fn resource(artifact: &Artifact) -> Resource {
 
 pub fn contents((artifact, bytes): (Artifact, Vec<u8>)) -> ReadResourceResult {
     let contents = match str::from_utf8(&bytes) {
-        Ok(text) if artifact.media_type.starts_with("text/") => ResourceContents::text(text, artifact.id.uri()),
+        Ok(text) if artifact.media_type.starts_with("text/") => {
+            ResourceContents::text(text, artifact.id.uri())
+        }
         _ => ResourceContents::blob(BASE64_STANDARD.encode(bytes), artifact.id.uri()),
     };
     ReadResourceResult::new(vec![contents.with_mime_type(artifact.media_type)])
@@ -71,7 +86,9 @@ pub fn contents((artifact, bytes): (Artifact, Vec<u8>)) -> ReadResourceResult {
 pub fn protocol_error(error: Error) -> ErrorData {
     let data = Some(error.envelope());
     match (&error.code, error.code.fault()) {
-        (Code::NotFound | Code::UnknownId | Code::Usage, _) => ErrorData::resource_not_found(error.message, data),
+        (Code::NotFound | Code::UnknownId | Code::Usage, _) => {
+            ErrorData::resource_not_found(error.message, data)
+        }
         (_, Fault::Refusal) => ErrorData::invalid_request(error.message, data),
         _ => ErrorData::internal_error(error.message, data),
     }

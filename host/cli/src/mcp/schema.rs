@@ -11,12 +11,16 @@ const ALTERNATIVES: [&str; 3] = ["allOf", "anyOf", "oneOf"];
 /// The schema itself, with the properties of any alternatives at its top moved up in their place.
 pub fn portable(schema: &Value) -> Value {
     let mut portable = schema.clone();
-    let gathered = properties(schema).into_iter().rev().map(|(name, it)| (name.clone(), it.clone()));
+    let gathered = properties(schema)
+        .into_iter()
+        .map(|(name, it)| (name.clone(), it.clone()));
     if let Some(members) = portable.as_object_mut() {
         members.retain(|keyword, _| !ALTERNATIVES.contains(&keyword.as_str()));
         let listed = members.entry("properties").or_insert_with(|| json!({}));
         if let Some(listed) = listed.as_object_mut() {
-            gathered.for_each(|(name, property)| drop(listed.entry(name).or_insert(property)));
+            for (name, property) in gathered {
+                listed.entry(name).or_insert(property);
+            }
         }
     }
     portable
@@ -24,7 +28,11 @@ pub fn portable(schema: &Value) -> Value {
 
 /// The arguments' names, as in `path, preview?`.
 pub fn signature(schema: &Value) -> String {
-    let is_required = |name: &String| schema["required"].as_array().is_some_and(|all| all.iter().any(|it| it == name));
+    let is_required = |name: &String| {
+        schema["required"]
+            .as_array()
+            .is_some_and(|all| all.iter().any(|it| it == name))
+    };
     let names = properties(schema).into_iter().map(|(name, _)| name);
     wording::listed(names.map(|name| format!("{name}{}", if is_required(name) { "" } else { "?" })))
 }
@@ -33,7 +41,10 @@ pub fn signature(schema: &Value) -> String {
 pub fn merged(selector: &str, offers: &[Offer]) -> Value {
     let names: Vec<&str> = offers.iter().map(|offer| offer.name.as_str()).collect();
     let mut merged = Map::new();
-    merged.insert(selector.to_owned(), json!({ "type": "string", "enum": names, "description": "What to do." }));
+    merged.insert(
+        selector.to_owned(),
+        json!({ "type": "string", "enum": names, "description": "What to do." }),
+    );
     let uses = offers.iter().flat_map(|offer| {
         let properties = properties(&offer.input).into_iter();
         properties.map(|(name, schema)| (name, offer.name.as_str(), schema))
@@ -51,7 +62,10 @@ pub fn merged(selector: &str, offers: &[Offer]) -> Value {
 
 fn properties(schema: &Value) -> Vec<(&String, &Value)> {
     let own = schema["properties"].as_object().into_iter().flatten();
-    let alternatives = ALTERNATIVES.iter().filter_map(|keyword| schema[keyword].as_array()).flatten();
+    let alternatives = ALTERNATIVES
+        .iter()
+        .filter_map(|keyword| schema[keyword].as_array())
+        .flatten();
     own.chain(alternatives.flat_map(properties)).collect()
 }
 
@@ -78,11 +92,20 @@ fn shared(uses: &[(&str, &Value)]) -> Value {
         [only] => json!(only),
         several => json!({ "anyOf": several }),
     };
-    let for_some = |(meaning, actions): &(&str, Vec<&str>)| format!("For {}: {meaning}", wording::listed(actions));
+    let for_some = |(meaning, actions): &(&str, Vec<&str>)| {
+        format!("For {}: {meaning}", wording::listed(actions))
+    };
     match meanings.as_slice() {
         [] => {}
         [(only, _)] => shared["description"] = (*only).into(),
-        several => shared["description"] = several.iter().map(for_some).collect::<Vec<_>>().join("\n").into(),
+        several => {
+            shared["description"] = several
+                .iter()
+                .map(for_some)
+                .collect::<Vec<_>>()
+                .join("\n")
+                .into()
+        }
     }
     shared
 }
@@ -105,8 +128,14 @@ mod tests {
     #[test]
     fn an_argument_of_two_actions_allows_what_either_does() {
         let offers = [
-            offer("get", json!({ "id": { "type": "string", "description": "A name." } })),
-            offer("drop", json!({ "id": { "type": "integer", "default": 1, "description": "A row." } })),
+            offer(
+                "get",
+                json!({ "id": { "type": "string", "description": "A name." } }),
+            ),
+            offer(
+                "drop",
+                json!({ "id": { "type": "integer", "default": 1, "description": "A row." } }),
+            ),
         ];
         let expected = json!({
             "anyOf": [{ "type": "string" }, { "type": "integer" }],

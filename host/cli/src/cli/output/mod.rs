@@ -82,7 +82,11 @@ fn for_people(error: &Error) -> String {
         let items = error.facts.get(fact).and_then(Value::as_array);
         if let Some(items) = items.filter(|items| !items.is_empty()) {
             text += &format!("\n{heading}:");
-            text.extend(items.iter().map(|item| format!("\n  {}", table::cell(item))));
+            text.extend(
+                items
+                    .iter()
+                    .map(|item| format!("\n  {}", table::cell(item))),
+            );
         }
     }
     text

@@ -10,9 +10,15 @@ use crate::cli::time;
 /// A plan's view as text. A step shows its `lines` if it has them, and otherwise its preview.
 pub fn of(plan: &Value) -> String {
     let facts = [
-        ("plan", format!("{} ({})", cell(&plan["id"]), cell(&plan["status"]))),
+        (
+            "plan",
+            format!("{} ({})", cell(&plan["id"]), cell(&plan["status"])),
+        ),
         ("caller", cell(&plan["caller"])),
-        ("action", format!("{} ({})", cell(&plan["action"]), cell(&plan["effects"]))),
+        (
+            "action",
+            format!("{} ({})", cell(&plan["action"]), cell(&plan["effects"])),
+        ),
         ("arguments", cell(&plan["arguments"])),
         ("expires", time::shown(&plan["expires_at"])),
         ("approver", cell(&plan["approver"])),
