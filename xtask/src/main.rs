@@ -1,2 +1,60 @@
-//! Tollgate's development tasks
-fn main() {}
+//! Tollgate's development tasks. They drive cargo and the built program, and link none of it.
+
+mod bench;
+mod checkout;
+mod demo;
+mod lint;
+mod peers;
+mod release;
+mod test;
+mod wasm_target;
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+
+use self::checkout::Checkout;
+
+const USAGE: &str = "\
+Usage: cargo xtask TASK
+
+  demo            Import a statement, approve its commit and export a workbook
+  test [FILTER]   Run every test, or those whose names hold FILTER
+  lint            Check formatting, and run the linters and type checkers
+  generate        Write the plugins' manifests and the reference pages
+  install         Build a release, put it on the PATH and compile its plugins
+  bench [PART]    Measure a release against its targets: calls, ledger, or both
+  release-check   Try `cargo install --git`, and run the bench
+  peers           Install the programs that the tests talk to
+  wasm-target     Give the Rust toolchain its wasm32-wasip2 target";
+
+fn main() -> ExitCode {
+    let words: Vec<String> = std::env::args().skip(1).collect();
+    match run(&words.iter().map(String::as_str).collect::<Vec<_>>()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(words: &[&str]) -> Result<()> {
+    let checkout = &Checkout::open()?;
+    match words {
+        ["demo"] => demo::run(checkout),
+        ["test", filters @ ..] => test::run(checkout, filters),
+        ["lint"] => lint::run(checkout),
+        ["generate"] => test::generate(checkout),
+        ["install"] => release::install(checkout),
+        ["bench", parts @ ..] => bench::run(checkout, parts),
+        ["release-check"] => release::check(checkout),
+        ["peers"] => peers::install(checkout),
+        ["wasm-target"] => wasm_target::ensure(checkout),
+        [] | ["help" | "--help" | "-h"] => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => bail!("{USAGE}"),
+    }
+}

@@ -30,7 +30,11 @@ use self::output::Output;
 /// Run agent tools in sandboxes, behind one gate. What changes the world is planned and approved
 /// first, and can then do nothing else.
 #[derive(Parser)]
-#[command(name = "tollgate", version, max_term_width = 100, after_help = "\
+#[command(
+    name = "tollgate",
+    version,
+    max_term_width = 100,
+    after_help = "\
 Examples:
   tollgate tools
   tollgate call ledgerr_documents.ingest_file path=january.csv account_id=checking
@@ -42,7 +46,8 @@ Environment:
   TOLLGATE_CALLER  Act as this caller, as --as does
   TOLLGATE_LOG     What servers log to stderr: error, warn, info, debug or trace
 
-Exit status: 0 done; 1 tool error, trap or limit; 2 usage; 3 refused, or approval required.")]
+Exit status: 0 done; 1 tool error, trap or limit; 2 usage; 3 refused, or approval required."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

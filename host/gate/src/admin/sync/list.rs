@@ -82,7 +82,9 @@ impl List {
             (_, _, true) => Err(wrong("it is not UTF-8 text. Save it as UTF-8.")),
             (text, ..) => List::parse(&text, absolute.parent().unwrap_or(&absolute)),
         };
-        list.map_err(|error| Error::new(error.code, format!("{}: {}", path.display(), error.message)))
+        list.map_err(|error| {
+            Error::new(error.code, format!("{}: {}", path.display(), error.message))
+        })
     }
 
     fn parse(text: &str, folder: &Path) -> Result<List> {

@@ -1,0 +1,129 @@
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::{Outcome, guests};
+
+/// A new, empty home, and beside it a folder for the user's files, where commands run.
+pub struct Home {
+    _root: TempDir,
+    root: PathBuf,
+}
+
+impl Home {
+    pub fn new() -> Home {
+        let root = tempfile::tempdir().unwrap();
+        let home = Home {
+            root: dunce::canonicalize(root.path()).unwrap(),
+            _root: root,
+        };
+        fs::create_dir(home.folder()).unwrap();
+        fs::create_dir(home.path()).unwrap();
+        home
+    }
+
+    /// A home in which a plugin of `tests/guests` is installed.
+    pub fn with_plugin(guest: &str) -> Home {
+        let (home, bundle) = (Home::new(), guests::bundle(guest));
+        let bundle = bundle.to_str().unwrap();
+        home.run(&["plugin", "install", bundle, "--allow-unsigned", "--yes"])
+            .value();
+        home
+    }
+
+    /// The home itself.
+    pub fn path(&self) -> PathBuf {
+        self.root.join("home")
+    }
+
+    /// The user's folder.
+    pub fn folder(&self) -> PathBuf {
+        self.root.join("files")
+    }
+
+    /// The full path of a file in the user's folder.
+    pub fn file(&self, name: &str) -> String {
+        self.folder().join(name).to_str().unwrap().to_owned()
+    }
+
+    /// Writes a file in the user's folder, and gives its full path.
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> String {
+        let path = self.file(name);
+        fs::create_dir_all(Path::new(&path).parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    /// Replaces `tollgate.toml`.
+    pub fn configure(&self, toml: &str) {
+        let mut file = tempfile::NamedTempFile::new_in(self.path()).unwrap();
+        file.write_all(toml.as_bytes()).unwrap();
+        file.persist(self.path().join("tollgate.toml")).unwrap();
+    }
+
+    /// Any program, with the environment that leads Tollgate to this home. All homes share one
+    /// cache, so that each plugin is compiled once.
+    pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let own_cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("compiled");
+        let cache = std::env::var_os("TOLLGATE_CACHE").map_or(own_cache, PathBuf::from);
+        let mut command = Command::new(program);
+        command
+            .current_dir(self.folder())
+            .env("TOLLGATE_HOME", self.path())
+            .env("TOLLGATE_CACHE", cache)
+            .env_remove("TOLLGATE_CALLER")
+            .stdin(Stdio::null());
+        command
+    }
+
+    /// `tollgate` with these words, not yet started.
+    pub fn command(&self, words: &[&str]) -> Command {
+        let mut command = self.program(env!("CARGO_BIN_EXE_tollgate"));
+        command.args(words);
+        command
+    }
+
+    pub fn run(&self, words: &[&str]) -> Outcome {
+        Outcome::of(&mut self.command(words))
+    }
+
+    pub fn run_with_input(&self, words: &[&str], input: &str) -> Outcome {
+        let file = self.root.join("input");
+        fs::write(&file, input).unwrap();
+        Outcome::of(self.command(words).stdin(fs::File::open(file).unwrap()))
+    }
+
+    /// Calls as the operator.
+    pub fn call(&self, address: &str, arguments: Value) -> Outcome {
+        self.run(&["call", address, "--args", &arguments.to_string()])
+    }
+
+    /// Calls as `agent`, whose paths are not granted by being named.
+    pub fn call_as_agent(&self, address: &str, arguments: Value) -> Outcome {
+        self.run(&[
+            "call",
+            address,
+            "--args",
+            &arguments.to_string(),
+            "--as",
+            "agent",
+        ])
+    }
+
+    pub fn approve_and_apply(&self, plan: &str) -> Outcome {
+        self.run(&["approve", plan, "--apply"])
+    }
+
+    /// Every entry, oldest first.
+    pub fn journal(&self) -> Vec<Value> {
+        let export = self.run(&["journal", "export"]).text();
+        export
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
+    }
+}

@@ -1,0 +1,22 @@
+//! Other people's programs, which `cargo xtask test` installs and puts on the PATH.
+
+use std::io::Write;
+use std::process::Command;
+
+/// Whether `program` runs and succeeds with these words. If not, the test should return: it is
+/// reported as skipped, or fails where `TOLLGATE_REQUIRE_PEERS` is set, as in CI.
+pub fn is_there(program: &str, words: &[&str]) -> bool {
+    let output = Command::new(program).args(words).output();
+    if output.is_ok_and(|output| output.status.success()) {
+        return true;
+    }
+    let peer = format!("{program} {}", words.join(" "));
+    assert!(
+        std::env::var_os("TOLLGATE_REQUIRE_PEERS").is_none(),
+        "`{peer}` is missing"
+    );
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    // Unlike eprintln, this is not captured.
+    writeln!(std::io::stderr(), "skipped: {test}: `{peer}` is missing").unwrap();
+    false
+}

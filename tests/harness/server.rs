@@ -1,0 +1,78 @@
+use serde_json::Value;
+use ureq::http::{Request, Response};
+
+use super::{Home, Process};
+
+/// `tollgate serve` on a free loopback port, with a token of `agent`'s.
+pub struct Server {
+    pub process: Process,
+    pub url: String,
+    pub token: String,
+}
+
+impl Server {
+    pub fn start(home: &Home) -> Server {
+        let process = Process::start(&mut home.command(&["serve", "--listen", "127.0.0.1:0"]));
+        let ready: Value = serde_json::from_str(&process.read_line()).unwrap();
+        Server {
+            process,
+            url: ready["url"].as_str().unwrap().to_owned(),
+            token: Server::token_for(home, "agent"),
+        }
+    }
+
+    pub fn token_for(home: &Home, caller: &str) -> String {
+        home.run(&["token", "create", caller]).value()["token"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    }
+
+    /// A request with exactly these headers.
+    pub fn send(
+        &self,
+        method: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: &[u8],
+    ) -> Response<Vec<u8>> {
+        let mut request = Request::builder()
+            .method(method)
+            .uri(format!("{}{path}", self.url));
+        for (name, value) in headers {
+            request = request.header(*name, *value);
+        }
+        let config = ureq::Agent::config_builder()
+            .http_status_as_error(false)
+            .proxy(None);
+        let agent = config.allow_non_standard_methods(true).build().new_agent();
+        let response = agent.run(request.body(body).unwrap()).unwrap();
+        response.map(|mut body| body.read_to_vec().unwrap())
+    }
+
+    /// The status and the JSON of a request with this token.
+    pub fn ask_with(&self, token: &str, method: &str, path: &str, body: &[u8]) -> (u16, Value) {
+        let response = self.send(
+            method,
+            path,
+            &[("Authorization", &format!("Bearer {token}"))],
+            body,
+        );
+        (
+            response.status().as_u16(),
+            serde_json::from_slice(response.body()).unwrap(),
+        )
+    }
+
+    pub fn get(&self, path: &str) -> (u16, Value) {
+        self.ask_with(&self.token, "GET", path, b"")
+    }
+
+    pub fn post(&self, path: &str, body: Value) -> (u16, Value) {
+        self.ask_with(&self.token, "POST", path, body.to_string().as_bytes())
+    }
+
+    pub fn call(&self, address: &str, arguments: Value) -> (u16, Value) {
+        self.post(&format!("/v1/call/{address}"), arguments)
+    }
+}

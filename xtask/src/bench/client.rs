@@ -1,0 +1,88 @@
+//! An MCP client that costs as little as one can, so that the server is what is measured.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+pub struct Client {
+    server: Child,
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+    requests: u64,
+}
+
+impl Client {
+    pub fn start(command: &mut Command) -> Result<Client> {
+        let mut server = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
+        let (input, output) = server
+            .stdin
+            .take()
+            .zip(server.stdout.take())
+            .context("no pipes")?;
+        let mut client = Client {
+            server,
+            input,
+            output: BufReader::new(output),
+            requests: 0,
+        };
+        let name = json!({ "name": "bench", "version": "1" });
+        client.request(
+            "initialize",
+            json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": name }),
+        )?;
+        client
+            .input
+            .write_all(b"{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}\n")?;
+        Ok(client)
+    }
+
+    /// How long a call that succeeds takes.
+    pub fn call(&mut self, name: &str, arguments: &Value) -> Result<Duration> {
+        self.request(
+            "tools/call",
+            json!({ "name": name, "arguments": arguments }),
+        )
+    }
+
+    /// The server's resident memory in MiB, where the system tells.
+    pub fn resident(&self) -> Option<f64> {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.server.id())).ok()?;
+        let kib = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmRSS:"))?
+            .split_whitespace()
+            .next()?;
+        Some(kib.parse::<f64>().ok()? / 1024.0)
+    }
+
+    fn request(&mut self, method: &str, params: Value) -> Result<Duration> {
+        self.requests += 1;
+        let request = format!(
+            "{}\n",
+            json!({ "jsonrpc": "2.0", "id": self.requests, "method": method, "params": params })
+        );
+        let (mut line, began) = (String::new(), Instant::now());
+        self.input.write_all(request.as_bytes())?;
+        self.output.read_line(&mut line)?;
+        let elapsed = began.elapsed();
+        let response: Value = serde_json::from_str(&line)?;
+        ensure!(
+            response["result"].is_object() && response["result"]["isError"] != true,
+            "{line}"
+        );
+        Ok(elapsed)
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        let _ = self.server.kill();
+        let _ = self.server.wait();
+    }
+}

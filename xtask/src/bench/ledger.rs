@@ -1,0 +1,107 @@
+//! The ledger's import and search, beside hledger and at ten times the size.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use super::client::Client;
+use super::{Bench, Target, median, timed};
+use crate::checkout::Checkout;
+use crate::peers;
+
+const SMALL: u64 = 100_000;
+const LARGE: u64 = 1_000_000;
+const IMPORTS: usize = 3;
+const RULES: &str = "skip 1\nfields date, description, amount\naccount1 assets:checking\n";
+const PAYEES: [&str; 5] = [
+    "Corner Cup Coffee",
+    "Metro Rail",
+    "Brightline Mobile",
+    "Larkspur Press",
+    "Harbour Coworking",
+];
+
+pub fn measure(checkout: &Checkout, bench: &mut Bench) -> Result<()> {
+    peers::system_program(checkout, "hledger", "hledger")?;
+    let scratch = bench.scratch.path().to_owned();
+    timed(&mut bench.tollgate("compiling", &["plugin", "compile"]))?;
+    let (small, large) = (import(bench, SMALL)?, import(bench, LARGE)?);
+
+    let statement = scratch.join(format!("{SMALL}.csv"));
+    fs::write(statement.with_extension("csv.rules"), RULES)?;
+    let (hledger, _) = timed(
+        Command::new("hledger")
+            .arg("-f")
+            .arg(statement)
+            .arg("balance"),
+    )?;
+    bench.compare(
+        "hledger / import, 100,000 rows",
+        hledger,
+        small,
+        Target::AtLeast(20.0),
+    );
+    bench.compare(
+        "import of 1,000,000 rows / of 100,000",
+        large,
+        small,
+        Target::AtMost(12.0),
+    );
+
+    let start = |rows| Client::start(&mut bench.tollgate(&format!("{rows}-0"), &["mcp"]));
+    let (mut on_small, mut on_large) = (start(SMALL)?, start(LARGE)?);
+    let query = json!({ "action": "query_transactions", "account_id": "checking" });
+    let (mut small, mut large) = (Vec::new(), Vec::new());
+    for _ in 0..51 {
+        small.push(on_small.call("ledgerr_review", &query)?);
+        large.push(on_large.call("ledgerr_review", &query)?);
+    }
+    bench.compare(
+        "a query's page, 1,000,000 rows / 100,000",
+        median(large),
+        median(small),
+        Target::AtMost(2.0),
+    );
+    Ok(())
+}
+
+/// The whole command's time, each in a new home with the default limits.
+fn import(bench: &Bench, rows: u64) -> Result<Duration> {
+    write_statement(&bench.scratch.path().join(format!("{rows}.csv")), rows)?;
+    let words = [
+        "call",
+        "ledgerr_documents.ingest_file",
+        "account_id=checking",
+        &format!("path={rows}.csv"),
+    ];
+    let once = |attempt| {
+        let (time, result) = timed(&mut bench.tollgate(&format!("{rows}-{attempt}"), &words))?;
+        ensure!(result["added"] == rows, "the import gave {result}");
+        Ok(time)
+    };
+    Ok(median((0..IMPORTS).map(once).collect::<Result<_>>()?))
+}
+
+/// Ten years of rows, evenly spread.
+fn write_statement(path: &Path, rows: u64) -> Result<()> {
+    let mut file = BufWriter::new(File::create(path)?);
+    writeln!(file, "Date,Description,Amount")?;
+    for row in 0..rows {
+        let day = row * (10 * 12 * 28) / rows;
+        let (year, month, day) = (2016 + day / (12 * 28), 1 + day / 28 % 12, 1 + day % 28);
+        let (payee, cents) = (PAYEES[row as usize % PAYEES.len()], 1 + row * 7919 % 50_000);
+        let sign = if row % 7 == 0 { "" } else { "-" };
+        writeln!(
+            file,
+            "{year}-{month:02}-{day:02},{payee} {row},{sign}{}.{:02}",
+            cents / 100,
+            cents % 100
+        )?;
+    }
+    Ok(file.flush()?)
+}

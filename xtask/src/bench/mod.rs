@@ -1,0 +1,107 @@
+//! Speed and memory, as ratios from one run of a release build.
+
+mod calls;
+mod client;
+mod ledger;
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail, ensure};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::checkout::{Checkout, Profile};
+
+pub fn run(checkout: &Checkout, parts: &[&str]) -> Result<()> {
+    let parts = if parts.is_empty() {
+        &["calls", "ledger"]
+    } else {
+        parts
+    };
+    let mut bench = Bench {
+        tollgate: checkout.build(Profile::Release)?,
+        scratch: tempfile::tempdir()?,
+        missed: 0,
+    };
+    for part in parts {
+        match *part {
+            "calls" => calls::measure(checkout, &mut bench)?,
+            "ledger" => ledger::measure(checkout, &mut bench)?,
+            _ => bail!("the bench has the parts calls and ledger, and no {part}"),
+        }
+    }
+    ensure!(bench.missed == 0, "targets missed: {}", bench.missed);
+    Ok(())
+}
+
+enum Target {
+    AtMost(f64),
+    AtLeast(f64),
+    None,
+}
+
+struct Bench {
+    tollgate: PathBuf,
+    scratch: TempDir,
+    missed: u32,
+}
+
+impl Bench {
+    /// `tollgate` in the named home.
+    fn tollgate(&self, home: &str, words: &[&str]) -> Command {
+        let (mut command, scratch) = (Command::new(&self.tollgate), self.scratch.path());
+        command
+            .args(words)
+            .current_dir(scratch)
+            .env_remove("TOLLGATE_CALLER");
+        command
+            .env("TOLLGATE_HOME", scratch.join("homes").join(home))
+            .env("TOLLGATE_CACHE", scratch.join("cache"));
+        command
+    }
+
+    fn report(&mut self, what: &str, figure: f64, target: Target, from: &str) {
+        let (is_met, target) = match target {
+            Target::AtMost(most) => (figure <= most, format!("at most {most}")),
+            Target::AtLeast(least) => (figure >= least, format!("at least {least}")),
+            Target::None => (true, String::new()),
+        };
+        self.missed += u32::from(!is_met);
+        println!(
+            "{what:<44} {figure:>7.2}  {target:<12} {:<7}{from}",
+            if is_met { "" } else { "MISSED" }
+        );
+    }
+
+    fn compare(&mut self, what: &str, own: Duration, other: Duration, target: Target) {
+        self.report(
+            what,
+            own.div_duration_f64(other),
+            target,
+            &format!("{own:.1?} / {other:.1?}"),
+        );
+    }
+}
+
+/// How long a command takes, and the JSON that it prints, if any.
+fn timed(command: &mut Command) -> Result<(Duration, Value)> {
+    let began = Instant::now();
+    let output = command.output()?;
+    let elapsed = began.elapsed();
+    ensure!(
+        output.status.success(),
+        "{command:?}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    Ok((
+        elapsed,
+        serde_json::from_slice(&output.stdout).unwrap_or_default(),
+    ))
+}
+
+fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort();
+    times[times.len() / 2]
+}

@@ -1,0 +1,147 @@
+//! Other people's programs that the tests, linters and bench use. All come prebuilt, and all but
+//! LibreOffice go into the user's cache folder.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use xshell::{Shell, cmd};
+
+use crate::checkout::Checkout;
+
+const PYTHON_PACKAGES: &[&str] = &[
+    "beancount==3.2.0",
+    "mcp==2.4.1",
+    "mypy==1.19.1",
+    "openapi-spec-validator==0.7.2",
+    "ruff==0.14.10",
+];
+
+/// Installs each that is missing. One that fails does not stop the others.
+pub fn install(checkout: &Checkout) -> Result<()> {
+    let outcomes = [
+        python_packages(checkout).context("the Python packages"),
+        conda_program(checkout, "cosign", "3.0.4").context("cosign"),
+        debian_program(checkout, "docker-registry").context("docker-registry"),
+        system_program(checkout, "soffice", "libreoffice-calc").context("LibreOffice"),
+    ];
+    let failures: Vec<String> = outcomes
+        .iter()
+        .filter_map(|it| it.as_ref().err())
+        .map(|error| format!("{error:#}"))
+        .collect();
+    ensure!(
+        failures.is_empty(),
+        "these peers could not be installed:\n{}",
+        failures.join("\n")
+    );
+    Ok(())
+}
+
+pub fn python_packages(checkout: &Checkout) -> Result<()> {
+    let (shell, folder) = (checkout.shell()?, checkout.peers.join("python"));
+    let (receipt, wanted) = (folder.join("installed.txt"), PYTHON_PACKAGES.join("\n"));
+    if shell
+        .read_file(&receipt)
+        .is_ok_and(|installed| installed == wanted)
+    {
+        return Ok(());
+    }
+    shell.remove_path(&folder)?;
+    cmd!(shell, "python3 -m venv {folder}").run()?;
+    let python = checkout.python_programs().join("python");
+    cmd!(
+        shell,
+        "{python} -m pip install --quiet --disable-pip-version-check {PYTHON_PACKAGES...}"
+    )
+    .run()?;
+    Ok(shell.write_file(receipt, wanted)?)
+}
+
+/// A program that is one file.
+fn conda_program(checkout: &Checkout, name: &str, version: &str) -> Result<()> {
+    single_file(checkout, name, |shell, folder| {
+        cmd!(
+            shell,
+            "micromamba create -qy --no-deps -c conda-forge -p {folder} {name}={version}"
+        )
+        .run()?;
+        Ok("bin")
+    })
+}
+
+/// A program that is one file. Unpacked and not installed, so that it starts no service.
+fn debian_program(checkout: &Checkout, name: &str) -> Result<()> {
+    single_file(checkout, name, |shell, folder| {
+        unpack_from_debian(shell, name, folder).map(|()| "usr/bin")
+    })
+}
+
+/// `unpack` fills a folder, and says where in it the program is.
+fn single_file(
+    checkout: &Checkout,
+    name: &str,
+    unpack: impl FnOnce(&Shell, &Path) -> Result<&'static str>,
+) -> Result<()> {
+    let shell = checkout.shell()?;
+    if !is_on_path(&shell, name) {
+        let programs = shell.create_dir(checkout.peers.join("bin"))?;
+        let scratch = tempfile::tempdir_in(&checkout.peers)?;
+        let folder = scratch.path().join("unpacked");
+        let within = unpack(&shell, &folder)?;
+        std::fs::rename(folder.join(within).join(name), programs.join(name))?;
+    }
+    Ok(())
+}
+
+pub fn system_program(checkout: &Checkout, name: &str, package: &str) -> Result<()> {
+    let shell = checkout.shell()?;
+    if is_on_path(&shell, name) {
+        return Ok(());
+    }
+    apt_as_root(&shell, &["update"])?;
+    apt_as_root(
+        &shell,
+        &["install", "--yes", "--no-install-recommends", package],
+    )
+}
+
+pub fn unpack_from_debian(shell: &Shell, package: &str, folder: &Path) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let _within = shell.push_dir(scratch.path());
+    let download = || {
+        cmd!(shell, "apt-get download -qq {package}")
+            .ignore_stderr()
+            .run()
+    };
+    if download().is_err() {
+        apt_as_root(shell, &["update"])?;
+        download()?;
+    }
+    let archive = shell
+        .read_dir(".")?
+        .pop()
+        .context("apt-get downloaded nothing")?;
+    Ok(cmd!(shell, "dpkg-deb --extract {archive} {folder}").run()?)
+}
+
+fn apt_as_root(shell: &Shell, words: &[&str]) -> Result<()> {
+    let sudo: &[&str] = if cmd!(shell, "id -u").read()? == "0" {
+        &[]
+    } else {
+        &["sudo", "--non-interactive"]
+    };
+    let apt = cmd!(
+        shell,
+        "env {sudo...} env DEBIAN_FRONTEND=noninteractive apt-get -qq {words...}"
+    );
+    Ok(apt.ignore_stdout().run()?)
+}
+
+fn is_on_path(shell: &Shell, name: &str) -> bool {
+    let path = shell.var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&path).any(|folder| {
+        folder
+            .join(format!("{name}{}", std::env::consts::EXE_SUFFIX))
+            .is_file()
+    })
+}
