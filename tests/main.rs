@@ -3,4 +3,15 @@
 
 mod harness;
 
+mod authority;
+mod callers;
+mod command_line;
+mod containment;
+mod fronts;
 mod generated;
+mod http;
+mod journal;
+mod mcp;
+mod plans;
+mod python_client;
+mod sharing;

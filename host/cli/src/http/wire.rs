@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use axum::Json;
-use axum::body::Body;
+use axum::body::{Body, HttpBody};
 use axum::extract::{FromRequestParts, Path, Query};
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, Method, StatusCode, Uri, header};
@@ -99,12 +99,9 @@ pub fn usage(problem: impl AsRef<str>) -> Failure {
 
 /// The whole body. Reading stops as soon as it is known to be longer than `most` bytes.
 pub async fn bytes(body: Body, most: usize, limit: (&str, NonZeroU32)) -> Answer<Vec<u8>> {
+    let is_announced_to_fit = body.size_hint().lower() <= most as u64;
     let (mut stream, mut bytes) = (body.into_data_stream(), Vec::new());
-    while bytes
-        .len()
-        .saturating_add(futures::Stream::size_hint(&stream).0)
-        <= most
-    {
+    while is_announced_to_fit && bytes.len() <= most {
         match stream.next().await {
             Some(chunk) => bytes.extend_from_slice(
                 &chunk.map_err(|cause| usage(format!("the body broke off: {cause}")))?,

@@ -1,0 +1,105 @@
+//! What is particular to the command line.
+
+use std::process::Stdio;
+
+use serde_json::json;
+
+use crate::harness::Home;
+
+#[test]
+fn words_are_typed_by_the_actions_schema() {
+    let home = Home::with_plugin("rogue");
+    let words = [
+        "call",
+        "honest.echo",
+        "text=007",
+        "number=-7",
+        "flag=true",
+        "list=1",
+        "list=2",
+    ];
+    let expected =
+        json!({ "text": "007", "number": -7, "flag": true, "list": [1, 2], "secret": null });
+    assert_eq!(home.run(&words).value()["got"], expected);
+}
+
+#[test]
+fn a_bad_argument_is_named() {
+    let home = Home::with_plugin("rogue");
+    home.run(&["call", "honest.echo", "number=1.5"])
+        .expect(2, "bad_arguments", "number");
+    home.run(&["call", "honest.echo", "txet=a"])
+        .expect(2, "bad_arguments", "Did you mean text?");
+    home.run(&["call", "honest.keep"])
+        .expect(2, "bad_arguments", "text: is required");
+}
+
+#[test]
+fn a_misspelt_name_gets_a_suggestion() {
+    let home = Home::new();
+    home.run(&["call", "ledgerr_review.query_transactoins"])
+        .expect(2, "unknown_tool", "Did you mean query_transactions?");
+    home.run(&["tools", "ledger_review"])
+        .expect(2, "unknown_tool", "ledgerr_review");
+    home.run(&["grant", "ledgr", "--read", "."]).expect(
+        2,
+        "unknown_plugin",
+        "Did you mean ledger?",
+    );
+    home.run(&["aprove"]).expect(2, "usage", "approve");
+}
+
+#[test]
+fn a_script_stops_at_its_first_error() {
+    let home = Home::with_plugin("rogue");
+    let keep = json!({ "tool": "honest.keep", "args": { "text": "x" } });
+    let script =
+        json!([keep, { "tool": "honest.seal", "args": { "text": "entry" } }, keep]).to_string();
+    let stopped = home.run_with_input(&["run"], &script);
+    stopped.expect_plan();
+    assert!(
+        stopped
+            .stdout
+            .starts_with(r#"[{"ok":true,"result":{"got":"x"}},{"ok":false,"#),
+        "{stopped:?}"
+    );
+    assert_eq!(
+        home.run_with_input(&["run", "--yes"], &script).value()[2]["result"]["got"],
+        "xxx"
+    );
+}
+
+#[test]
+fn only_the_operator_saves_an_artifact_to_a_file() {
+    let home = Home::with_plugin("rogue");
+    home.run(&["call", "honest.draw", "--out", "agent.png", "--as", "agent"])
+        .expect_error("operator_only");
+    home.run(&["call", "honest.draw", "--out", "own.png"])
+        .value();
+    assert_eq!(std::fs::read(home.file("own.png")).unwrap(), b"\x89PNG");
+    assert!(!home.folder().join("agent.png").exists());
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let home = Home::new();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = home
+        .command(&["tools"])
+        .stdout(writer)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+#[test]
+fn completions_know_the_commands() {
+    assert!(
+        Home::new()
+            .run(&["completions", "bash"])
+            .text()
+            .contains("--remember")
+    );
+}
