@@ -42,7 +42,7 @@ pub fn read(text: &mut Text, tally: &mut Tally) -> Result<()> {
             Event::CData(text) => parser.text.push_str(&text),
             Event::GeneralRef(name) => parser.text.push(entity(&name).unwrap_or(' ')),
             Event::Eof if parser.path.is_empty() => return Ok(()),
-            Event::Eof => return Err(at(Error::malformed("the file is cut short"))),
+            Event::Eof => return Err(Error::malformed("the file is cut short")),
             _ => {}
         }
     }
@@ -203,7 +203,7 @@ impl Item {
             (false, "ValDt/Dt" | "ValDt/DtTm") => &mut self.value_date,
             (false, "AcctSvcrRef") => &mut self.reference,
             (false, "AddtlNtryInf") | (true, "AddtlTxInf") => &mut self.information,
-            (false, "BkTxCd/Prtry/Cd") => &mut self.bank_code,
+            (false, "BkTxCd/Prtry/Cd" | "BkTxCd/Domn/Fmly/SubFmlyCd") => &mut self.bank_code,
             (true, "RltdPties/Dbtr/Nm" | "RltdPties/Dbtr/Pty/Nm") => &mut self.debtors,
             (true, "RltdPties/Cdtr/Nm" | "RltdPties/Cdtr/Pty/Nm") => &mut self.creditors,
             (true, "RmtInf/Ustrd" | "RmtInf/Strd/CdtrRefInf/Ref" | "RmtInf/Strd/AddtlRmtInf") => {

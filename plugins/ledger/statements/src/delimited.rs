@@ -1,5 +1,7 @@
 //! CSV and its relatives, delimited by commas, semicolons, tabs or pipes.
 
+use std::borrow::Cow;
+
 use csv_core::{ReadRecordResult, ReaderBuilder};
 
 use crate::error::Result;
@@ -16,23 +18,29 @@ pub fn read(text: &mut Text, tally: &mut Tally) -> Result<()> {
     let beginning = text.beginning()?;
     let mut grid = Delimited {
         text,
-        delimiter: b',',
-        is_padded: false,
+        dialect: Dialect::default(),
     };
-    let mut best: Option<((usize, usize), u8, Head)> = None;
-    let occurs = |delimiter: &u8| *delimiter == b',' || beginning.as_bytes().contains(delimiter);
-    for delimiter in DELIMITERS.into_iter().filter(occurs) {
-        grid.choose(delimiter, &beginning);
+    let mut best: Option<((usize, usize), Dialect, Head)> = None;
+    for dialect in Dialect::candidates(&beginning) {
+        grid.dialect = dialect;
         let head = Head::of(&mut grid);
         let fit = fit(&head);
-        if best.as_ref().is_none_or(|(best, ..)| fit >= *best) {
-            best = Some((fit, delimiter, head));
+        // A wrapped reading must bring out more rows, not merely more cells.
+        let is_better = |best: &(usize, usize)| {
+            if dialect.is_wrapped {
+                fit.0 > best.0
+            } else {
+                fit >= *best
+            }
+        };
+        if best.as_ref().is_none_or(|(best, ..)| is_better(best)) {
+            best = Some((fit, dialect, head));
         }
     }
-    let Some((_, delimiter, head)) = best else {
+    let Some((_, dialect, head)) = best else {
         return Ok(());
     };
-    grid.choose(delimiter, &beginning);
+    grid.dialect = dialect;
     let layout = table::find_layout(&head, tally.options.mapping.as_ref())?;
     table::read(&mut grid, &layout, tally)
 }
@@ -56,32 +64,71 @@ fn fit(head: &Head) -> (usize, usize) {
     )
 }
 
-struct Delimited<'a, 't> {
-    text: &'a mut Text<'t>,
+#[derive(Clone, Copy, Default)]
+struct Dialect {
     delimiter: u8,
     /// A space follows each delimiter, which would keep quotes from counting.
     is_padded: bool,
+    /// A spreadsheet that did not know the delimiter saved each line as one quoted cell.
+    is_wrapped: bool,
 }
 
-impl Delimited<'_, '_> {
-    fn choose(&mut self, delimiter: u8, beginning: &str) {
-        let count = |after: &str| {
-            beginning
-                .matches(&format!("{}{after}", char::from(delimiter)))
-                .count()
-        };
-        self.delimiter = delimiter;
-        self.is_padded = count(" \"") > count("\"") + count(" \"\"");
+impl Dialect {
+    /// The dialects that a text which starts with `beginning` could be in.
+    fn candidates(beginning: &str) -> impl Iterator<Item = Self> {
+        let occurs =
+            |delimiter: &u8| *delimiter == b',' || beginning.as_bytes().contains(delimiter);
+        let may_be_wrapped = beginning.lines().any(|line| unwrapped(line).is_some());
+        let wrappings = [false, true]
+            .into_iter()
+            .filter(move |is_wrapped| !is_wrapped || may_be_wrapped);
+        wrappings.flat_map(move |is_wrapped| {
+            DELIMITERS.into_iter().filter(occurs).map(move |delimiter| {
+                let count = |after: &str| {
+                    beginning
+                        .matches(&format!("{}{after}", char::from(delimiter)))
+                        .count()
+                };
+                let is_padded = count(" \"") > count("\"") + count(" \"\"");
+                Self {
+                    delimiter,
+                    is_padded,
+                    is_wrapped,
+                }
+            })
+        })
     }
+
+    /// A line as a plain CSV file would have it.
+    fn plain(self, line: &str) -> Cow<'_, str> {
+        let inside = self.is_wrapped.then(|| unwrapped(line)).flatten();
+        let line = inside.map_or(Cow::Borrowed(line), Cow::Owned);
+        if !self.is_padded {
+            return line;
+        }
+        let delimiter = char::from(self.delimiter);
+        line.replace(&format!("{delimiter} \""), &format!("{delimiter}\""))
+            .into()
+    }
+}
+
+/// What a line holds, if all of it is one quoted cell.
+fn unwrapped(line: &str) -> Option<String> {
+    let inside = line.strip_prefix('"')?.strip_suffix('"')?;
+    let is_one_cell = inside.split("\"\"").all(|part| !part.contains('"'));
+    is_one_cell.then(|| inside.replace("\"\"", "\""))
+}
+
+struct Delimited<'a, 't> {
+    text: &'a mut Text<'t>,
+    dialect: Dialect,
 }
 
 impl Grid for Delimited<'_, '_> {
     fn scan(&mut self, visit: &mut dyn FnMut(&Record) -> Result<bool>) -> Result<()> {
-        let delimiter = char::from(self.delimiter);
-        let padding = self
-            .is_padded
-            .then(|| [format!("{delimiter} \""), format!("{delimiter}\"")]);
-        let mut splitter = Splitter::new(self.delimiter);
+        let dialect = self.dialect;
+        let delimiter = char::from(dialect.delimiter);
+        let mut splitter = Splitter::new(dialect.delimiter);
         let mut record = Record::default();
         let mut is_open = false;
         self.text.each_line(|line, number| {
@@ -91,10 +138,7 @@ impl Grid for Delimited<'_, '_> {
                 return Err(unclosed_quote(&record));
             }
             if is_open || !line.is_empty() {
-                let unpadded = padding
-                    .as_ref()
-                    .map(|[padded, tight]| line.replace(padded, tight));
-                is_open = !splitter.feed(unpadded.as_deref().unwrap_or(line), &mut record)?;
+                is_open = !splitter.feed(&dialect.plain(line), &mut record)?;
             } else {
                 record.clear();
             }

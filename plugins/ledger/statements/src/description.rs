@@ -16,7 +16,10 @@ pub fn join<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
         if start == 0 || added.is_empty() {
             continue;
         }
-        if added.starts_with(earlier) {
+        if added
+            .get(..start)
+            .is_some_and(|head| head.eq_ignore_ascii_case(earlier))
+        {
             joined = added.to_owned();
         } else if contains_words(earlier, added) {
             joined.truncate(start);

@@ -8,12 +8,10 @@ use crate::{Error, ErrorKind, Format};
 
 const FORMATS: &str = "Export it as CSV, xlsx, OFX, QIF, MT940, CAMT or PDF.";
 
+const RESAVE: &str = "If a spreadsheet program opens it, save it there as xlsx or CSV.";
+
 /// Files that people take for statements, by their first bytes.
-const UNREAD: [(&[u8], &str); 6] = [
-    (
-        b"\xD0\xCF\x11\xE0",
-        "an Excel 97 workbook, or one locked by a password",
-    ),
+const UNREAD: [(&[u8], &str); 5] = [
     (b"\x1F\x8B", "a gzip archive"),
     (b"\x89PNG", "an image"),
     (b"\xFF\xD8\xFF", "an image"),
@@ -34,6 +32,11 @@ pub fn binary_format(source: &mut dyn Source) -> Result<Option<Format>> {
     source.rewind()?;
     if let Some((_, what)) = UNREAD.iter().find(|(magic, _)| start.starts_with(magic)) {
         return Err(unrecognised(what));
+    }
+    if start.starts_with(b"\xD0\xCF\x11\xE0") {
+        return Err(
+            unrecognised("an Excel 97 workbook, or one locked by a password").remedy(RESAVE),
+        );
     }
     if start.starts_with(b"PK\x03\x04") {
         return Ok(Some(Format::Xlsx));
@@ -70,7 +73,9 @@ pub fn text_format(beginning: &str) -> Result<Format> {
     } else if has_line("!type:") || text.starts_with("!account") || is_bare_qif(&text) {
         Ok(Format::Qif)
     } else if markup && (text.contains("<html") || text.contains("<table")) {
-        Err(unrecognised("a web page"))
+        Err(unrecognised("a web page").remedy(RESAVE))
+    } else if text.starts_with(['{', '[']) && text.contains("\":") {
+        Err(unrecognised("JSON"))
     } else if markup && (text.starts_with("<?xml") || text.contains("</")) {
         Err(unrecognised(
             "XML, but neither OFX nor camt.052, camt.053 or camt.054",

@@ -101,7 +101,8 @@ impl Error {
         Self {
             kind,
             place: None,
-            cause: cause.into(),
+            // A parser's own message may quote the file.
+            cause: cause.into().replace(char::is_control, "\u{fffd}"),
             remedy: None,
         }
     }

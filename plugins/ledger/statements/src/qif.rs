@@ -49,10 +49,14 @@ pub fn read(text: &mut Text, tally: &mut Tally) -> Result<()> {
             tally.skip(Skipped::Balance);
             return Ok(());
         }
+        let mut description = description::join([&*record.payee, &*record.memo]);
+        if description.is_empty() {
+            description = description::join([&*record.name, &*record.category]);
+        }
         tally.book(Row {
             date,
             amount,
-            description: description::join([&*record.payee, &*record.memo]),
+            description,
             currency: None,
             bank_id: None,
             balance: None,
@@ -90,7 +94,9 @@ struct Record {
     repeated_total: String,
     payee: String,
     memo: String,
+    /// An account's name, or a transaction's cheque number.
     name: String,
+    category: String,
 }
 
 impl Record {
@@ -155,6 +161,7 @@ fn scan(text: &mut Text, visit: &mut dyn FnMut(Item) -> Result<()>) -> Result<bo
             Some('P') => Some(&mut record.payee),
             Some('M') => Some(&mut record.memo),
             Some('N') => Some(&mut record.name),
+            Some('L') => Some(&mut record.category),
             Some(_) => None,
         };
         if let Some(field) = field {

@@ -82,6 +82,11 @@ impl<'a> Text<'a> {
             if stream.read_until(b'\n', &mut bytes)? == 0 {
                 return Ok(());
             }
+            if bytes.len() > limits::RECORD_BYTES {
+                return Err(
+                    limits::oversized(limits::RECORD_BYTES, "the line").at(Place::Line(number))
+                );
+            }
             let text = match str::from_utf8(&bytes) {
                 Ok(text) => text.into(),
                 Err(_) => String::from_utf8_lossy(&bytes),

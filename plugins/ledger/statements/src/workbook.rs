@@ -54,9 +54,10 @@ fn check_sizes(source: &mut dyn Source) -> Result<()> {
     }
     match has_sheets {
         true => Ok(()),
-        false => Err(detect::unrecognised(
-            "a zip archive, but not an xlsx workbook",
-        )),
+        false => Err(
+            detect::unrecognised("a zip archive, but not an xlsx workbook")
+                .remedy("Unpack it and import what it holds, or save a spreadsheet as xlsx."),
+        ),
     }
 }
 

@@ -96,6 +96,8 @@ struct Parser {
     within: Within,
     has_statement: bool,
     is_complete: bool,
+    /// An amount stood outside any transaction, as those of pending ones and of transfers do.
+    has_stray_amount: bool,
     message: Option<String>,
     line: u64,
 }
@@ -120,6 +122,7 @@ impl Parser {
                 (self.has_statement, self.is_complete) = (true, false)
             }
             ("STMTTRN", _) => {
+                self.has_stray_amount = false;
                 (self.has_statement, self.is_complete) = (true, false);
                 self.transaction = Some(Transaction {
                     line: tag.line,
@@ -127,6 +130,10 @@ impl Parser {
                 });
             }
             ("STMTTRNP", _) => visit(Event::Pending)?,
+            ("TRNAMT", _) if self.transaction.is_none() => self.has_stray_amount = true,
+            ("/STMTTRN", _) if self.has_stray_amount => {
+                return Err(Error::malformed("a transaction ends that never began"));
+            }
             ("INVTRAN", _) => {
                 let error = Error::new(
                     ErrorKind::Unrecognised,

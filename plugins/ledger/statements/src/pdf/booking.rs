@@ -7,29 +7,27 @@ use rust_decimal::Decimal;
 use super::entries::{self, Entry};
 use super::facts::{Facts, latest_by};
 use super::lines::Line;
+use super::signs::direct_by_balance;
 use crate::error::{Result, quoted};
 use crate::survey::{Notation, Survey};
 use crate::tally::Tally;
-use crate::value::{Currency, Dates, Direction, Figure};
-use crate::{Balance, DecimalMark, Error, ErrorKind, Place, Row, Sign, Skipped};
+use crate::value::{Currency, Dates, Figure};
+use crate::{Balance, Error, ErrorKind, Place, Row, Sign, Skipped};
 
-/// The most rows between two printed balances whose directions are worked out from them.
-const LONGEST_RUN: usize = 12;
-
-pub fn book(lines: &[Line], tally: &mut Tally) -> Result<()> {
-    let mut facts = Facts::default();
-    let entries = entries::assemble(lines, &mut facts, tally)?;
+/// Delivers one statement's rows, and tells whether it has a table. `facts` goes from being those of
+/// the statement before it to being its own.
+pub fn book(lines: &[Line], facts: &mut Facts, tally: &mut Tally) -> Result<bool> {
+    let before = std::mem::take(facts);
+    let entries = entries::assemble(lines, facts, tally)?;
+    facts.inherit(before);
     let Some(mut entries) =
         entries.filter(|entries| !entries.is_empty() || facts.opening.is_some())
     else {
-        let error = Error::new(
-            ErrorKind::Unrecognised,
-            "the PDF has no table of dates and amounts",
-        );
-        return Err(error.remedy("Export the statement as CSV, OFX or CAMT instead."));
+        return Ok(false);
     };
-    give_years(&mut entries, &facts, tally.options.year)?;
-    let mut survey = survey(&entries, &facts);
+    facts.settle_bounds(entries.len());
+    give_years(&mut entries, facts, tally.options.year)?;
+    let mut survey = survey(&entries, facts);
     let mark = survey
         .marks
         .settle(tally.options.decimal_mark, facts.currency)?
@@ -41,7 +39,7 @@ pub fn book(lines: &[Line], tally: &mut Tally) -> Result<()> {
         .nothing_goes_out;
     let is_derived = is_unsigned && direct_by_balance(&mut entries, facts.opening, mark)?;
     if is_derived {
-        survey = self::survey(&entries, &facts);
+        survey = self::survey(&entries, facts);
     }
     let notation = survey.settle(facts.currency, tally)?;
     if is_derived {
@@ -51,10 +49,10 @@ pub fn book(lines: &[Line], tally: &mut Tally) -> Result<()> {
         .iter()
         .map(|entry| row(entry, &notation))
         .collect::<Result<Vec<Row>>>()?;
-    let (count, closing) = extent(&entries, &rows, &facts, &notation);
+    let (count, closing) = extent(&entries, &rows, facts, &notation);
     if let Some(first) = rows.get(count) {
         tally.warn(format!(
-            "The closing balance is reached before the table on {}, so the {} rows from there on were not booked.",
+            "The closing balance is reached before the table on {}, so the rows from there on ({}) were not booked.",
             first.place,
             rows.len() - count
         ));
@@ -65,18 +63,48 @@ pub fn book(lines: &[Line], tally: &mut Tally) -> Result<()> {
         amount: notation.balance(&figure),
         date: dates.and_then(|dates| dates.get(notation.order)),
     };
-    tally.statement.account = facts.account;
+    tally.statement.account.clone_from(&facts.account);
     tally.statement.currency = facts.currency.map(Currency::code);
     tally.statement.opening = facts.opening.map(|figure| balance(figure, start));
     tally.statement.closing = closing.map(|(figure, _)| balance(figure, end));
     if facts.opening.is_none() || closing.is_none() {
-        tally.warn("No opening and closing balance was found to check the rows against; compare them with the PDF.");
+        check_running_balance(&rows, tally);
+    }
+    if facts.is_card && notation.signs.may_be_reversed {
+        tally.warn("The statement seems to be a card's, yet most rows were read as money in. If they are charges, pass charges_positive=true.");
     }
     rows.into_iter()
         .take(count)
         .try_for_each(|row| tally.book(row))?;
     tally.read_balances_as_debts_if_they_fit();
-    tally.end_statement(closing.map(|(_, page)| Place::Page(page)))
+    tally.end_statement(closing.map(|(_, page)| Place::Page(page)))?;
+    Ok(true)
+}
+
+/// Warns unless every printed balance follows from the one before it, up the table or down it.
+fn check_running_balance(rows: &[Row], tally: &mut Tally) {
+    let first_jump = |rows: &mut dyn Iterator<Item = &Row>| {
+        let mut expected = None::<Decimal>;
+        for row in rows {
+            expected = expected.map(|balance| balance + row.amount);
+            if row
+                .balance
+                .zip(expected)
+                .is_some_and(|(printed, expected)| printed != expected)
+            {
+                return Some(row.place);
+            }
+            expected = row.balance.or(expected);
+        }
+        None
+    };
+    let jump =
+        first_jump(&mut rows.iter()).filter(|_| first_jump(&mut rows.iter().rev()).is_some());
+    if let Some(place) = jump {
+        tally.warn(format!("The running balance does not follow from the amounts, first on {place}; compare the rows with the PDF."));
+    } else if rows.iter().filter(|row| row.balance.is_some()).count() < 2 {
+        tally.warn("No opening and closing balance was found to check the rows against; compare them with the PDF.");
+    }
 }
 
 /// Gives each date without a year the one that puts it in or near the statement's period.
@@ -149,72 +177,6 @@ fn survey(entries: &[Entry], facts: &Facts) -> Survey {
             .for_each(|dates| survey.dates.hint(dates));
     }
     survey
-}
-
-/// Gives unsigned amounts the directions that lead from each printed balance to the next, and
-/// tells whether any was money out.
-fn direct_by_balance(
-    entries: &mut [Entry],
-    opening: Option<Figure>,
-    mark: DecimalMark,
-) -> Result<bool> {
-    let mut previous = opening.and_then(|figure| figure.stated(mark));
-    let (mut has_money_out, mut has_conflict) = (false, false);
-    let mut undecided = None;
-    for run in entries.split_inclusive_mut(|entry| entry.balance.is_some()) {
-        let balance = run.last().and_then(|entry| entry.balance?.stated(mark));
-        let step = balance
-            .zip(previous)
-            .map(|(balance, previous)| balance - previous);
-        previous = balance;
-        let sizes: Vec<Decimal> = run
-            .iter()
-            .map(|entry| entry.amount.figure.signed(mark).unwrap_or_default())
-            .collect();
-        let Some(outgoing) = step.and_then(|step| only_way(&sizes, step)) else {
-            has_conflict |= step.is_some();
-            undecided = undecided.or(run.first().map(|entry| entry.page));
-            continue;
-        };
-        has_money_out |= outgoing != 0;
-        for (index, entry) in run.iter_mut().enumerate() {
-            entry.direction = Some(if outgoing >> index & 1 == 1 {
-                Direction::Out
-            } else {
-                Direction::In
-            });
-        }
-    }
-    match undecided.filter(|_| has_money_out || has_conflict) {
-        None => Ok(has_money_out),
-        Some(page) => {
-            let cause =
-                "no amount has a sign, and the printed balances do not settle which are money out";
-            let error = Error::new(ErrorKind::AmbiguousSign, cause).at(Place::Page(page));
-            Err(error.remedy(
-                "If all are, pass charges_positive=true; otherwise export the statement as CSV.",
-            ))
-        }
-    }
-}
-
-/// Which of `sizes` must be negative, as bits, for them to sum to `step`, if only one choice does.
-fn only_way(sizes: &[Decimal], step: Decimal) -> Option<u32> {
-    if sizes.len() > LONGEST_RUN {
-        return None;
-    }
-    let sum = |outgoing: u32| -> Option<Decimal> {
-        let signed = sizes
-            .iter()
-            .enumerate()
-            .map(|(index, size)| match outgoing >> index & 1 {
-                0 => Some(*size),
-                _ => (!size.is_zero()).then_some(-*size),
-            });
-        signed.sum()
-    };
-    let mut ways = (0..1 << sizes.len()).filter(|outgoing| sum(*outgoing) == Some(step));
-    ways.next().filter(|_| ways.next().is_none())
 }
 
 fn row(entry: &Entry, notation: &Notation) -> Result<Row> {

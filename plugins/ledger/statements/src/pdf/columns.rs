@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::cells::date_at;
 use super::lines::{Extent, Line};
 use crate::value::{Currency, Figure};
-use crate::vocabulary::{Heading, Role};
+use crate::vocabulary::{Heading, Role, section_title};
 
 /// A header has no more phrases than this.
 const MOST_COLUMNS: usize = 16;
@@ -38,6 +38,9 @@ impl Columns {
     pub fn from_header(lines: &[Line]) -> Option<(Self, usize)> {
         let first = lines.first()?;
         let alone = Self::headings_of(first)?;
+        if section_title(&first.whole_text()).is_some() {
+            return None;
+        }
         let below = lines
             .get(1)
             .filter(|next| next.distance_below(first) < 1.6)
@@ -186,6 +189,27 @@ impl Columns {
             }
         }
         self
+    }
+
+    /// The table's panels, each with the position at which it starts. There is one, unless the
+    /// header repeats itself across the page, as that of a list of cheques does.
+    pub fn into_panels(self) -> Vec<(f32, Self)> {
+        let all = self.0;
+        let repeats = |width: &usize| {
+            let same = |(index, column): (usize, &Column)| {
+                column.heading.text == all[index % width].heading.text
+            };
+            all.len().is_multiple_of(*width) && all.iter().enumerate().all(same)
+        };
+        let width = (2..all.len()).find(repeats).unwrap_or(all.len());
+        let start = |first: usize| match first.checked_sub(1) {
+            Some(last) => all[last].extent.right.midpoint(all[first].extent.left),
+            None => f32::NEG_INFINITY,
+        };
+        let panels = all.chunks(width).enumerate();
+        panels
+            .map(|(index, panel)| (start(index * width), Self(panel.to_vec())))
+            .collect()
     }
 
     /// Whether the table lists transactions, and not just balances.

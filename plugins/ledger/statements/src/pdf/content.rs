@@ -19,7 +19,7 @@ const SAVED_STATES: usize = 1_000;
 /// How many fonts are kept at once.
 const CACHED_FONTS: usize = 256;
 /// What drawing a form or loading a font costs, besides its bytes.
-const OVERHEAD_BYTES: usize = 1_024;
+const OVERHEAD_BYTES: usize = 4_096;
 
 /// What a page shows.
 #[derive(Default)]
@@ -239,7 +239,7 @@ impl<'a> Painter<'a> {
         if self.fonts.len() == CACHED_FONTS {
             self.fonts.clear();
         }
-        self.spend(OVERHEAD_BYTES * 8)?;
+        self.spend(OVERHEAD_BYTES * 2)?;
         let font = Rc::new(Font::load(dictionary, self.document)?);
         self.fonts.insert(address, font.clone());
         Ok(font)

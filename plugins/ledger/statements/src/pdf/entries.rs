@@ -51,29 +51,31 @@ pub fn assemble(
     let has_header = (0..lines.len())
         .filter_map(starts)
         .any(|(columns, _)| columns.has_amounts());
-    let mut columns = if has_header {
-        None
-    } else {
-        Columns::from_rows(lines)
+    let mut panels = match has_header {
+        true => Vec::new(),
+        false => match Columns::from_rows(lines) {
+            Some(columns) => columns.into_panels(),
+            None => return Ok(None),
+        },
     };
-    if !has_header && columns.is_none() {
-        return Ok(None);
-    }
     let mut assembler = Assembler::default();
     let mut index = 0;
     while let Some(line) = lines.get(index) {
         if let Some((header, length)) = starts(index) {
             facts.currency = facts.currency.or(header.currency());
-            columns = Some(header).filter(Columns::has_amounts);
+            panels = Some(header)
+                .filter(Columns::has_amounts)
+                .map_or_else(Vec::new, Columns::into_panels);
             assembler.table += 1;
             assembler.last_line = None;
             index += length;
             continue;
         }
-        let cells = columns.as_ref().map(|columns| Cells::of(line, columns));
-        let is_row = assembler
-            .take(line, cells, facts, tally)
-            .map_err(|error| error.at(Place::Page(line.page)))?;
+        let mut is_row = false;
+        for cells in cells_by_panel(line, &panels) {
+            let taken = assembler.take(line, cells, facts, tally);
+            is_row |= taken.map_err(|error| error.at(Place::Page(line.page)))?;
+        }
         if !is_row {
             facts.read(&lines[index..]);
         }
@@ -81,6 +83,25 @@ pub fn assemble(
     }
     assembler.interrupt(tally);
     Ok(Some(assembler.entries))
+}
+
+/// What a line holds in each panel where it has words, or a single `None` outside a table.
+fn cells_by_panel(line: &Line, panels: &[(f32, Columns)]) -> Vec<Option<Cells>> {
+    if panels.is_empty() {
+        return vec![None];
+    }
+    let ends = panels
+        .iter()
+        .skip(1)
+        .map(|(start, _)| *start)
+        .chain([f32::INFINITY]);
+    let parts = panels
+        .iter()
+        .zip(ends)
+        .filter_map(|((start, columns), end)| Some((line.part(*start..end)?, columns)));
+    parts
+        .map(|(part, columns)| Some(Cells::of(&part, columns)))
+        .collect()
 }
 
 #[derive(Default)]
@@ -156,7 +177,7 @@ impl<'a> Assembler<'a> {
                 .or(self.day.take())
                 .filter(|_| label != Label::Closing);
             tally.skip(label.kind());
-            return Ok(facts.read_row(label, &cells, line.page));
+            return Ok(facts.read_row(label, &cells, line.page, self.entries.len()));
         }
         let is_row = match (&cells.date, cells.amounts.is_empty()) {
             (_, false) => self.take_amount(line, cells, gap, tally)?,

@@ -24,6 +24,11 @@ pub struct Facts {
     pub opening: Option<Figure>,
     /// Each one that is stated, and its page.
     pub closings: Vec<(Figure, u32)>,
+    /// Dated balances in a table that are called neither opening nor closing, each with its page
+    /// and the number of entries above it.
+    bounds: Vec<(Figure, u32, usize)>,
+    /// It has words that only a card's statement has.
+    pub is_card: bool,
     /// The first two dates that share a line and could bound a statement.
     pub period: Option<(Dates, Dates)>,
     /// The dates on the first page that has any.
@@ -35,7 +40,7 @@ pub struct Facts {
 
 impl Facts {
     /// Takes a labelled row of a table, and tells whether it held a balance.
-    pub fn read_row(&mut self, label: Label, cells: &Cells, page: u32) -> bool {
+    pub fn read_row(&mut self, label: Label, cells: &Cells, page: u32, entries: usize) -> bool {
         let in_column = cells.amounts.last().map(|amount| match amount.role {
             Role::Debit => Figure::directed(amount.figure, Direction::Out),
             Role::Credit => Figure::directed(amount.figure, Direction::In),
@@ -43,7 +48,36 @@ impl Facts {
         });
         let is_whole = vocabulary::label(&cells.text).is_some_and(|found| found.whole);
         let figure = cells.balance.or(in_column).filter(|_| is_whole);
+        let is_dated = cells.date.is_some()
+            || cells
+                .text
+                .split([' ', ','])
+                .any(|word| Dates::parse(word).is_some());
+        if let Some(figure) = figure.filter(|_| label == Label::Balance && is_dated) {
+            self.bounds.truncate(1);
+            self.bounds.push((figure, page, entries));
+        }
         figure.is_some_and(|figure| self.state(label, figure, page))
+    }
+
+    /// Takes dated balances above and below all the entries for the opening and closing ones, if
+    /// none is called so.
+    pub fn settle_bounds(&mut self, entries: usize) {
+        if let [(first, _, 0), (last, page, above)] = self.bounds[..]
+            && above == entries
+            && self.opening.is_none()
+            && self.closings.is_empty()
+        {
+            (self.opening, self.closings) = (Some(first), vec![(last, page)]);
+        }
+    }
+
+    /// Takes what a statement leaves out from the one before it in the file.
+    pub fn inherit(&mut self, before: Self) {
+        if !self.has_year() {
+            (self.period, self.dates, self.month) = (before.period, before.dates, before.month);
+        }
+        self.account = self.account.take().or(before.account);
     }
 
     fn state(&mut self, label: Label, figure: Figure, page: u32) -> bool {
@@ -67,13 +101,22 @@ impl Facts {
             return;
         };
         self.read_dates(line);
+        self.is_card = self.is_card || vocabulary::speaks_of_a_card(&line.whole_text());
+        self.read_labels(line, lines.get(1));
+    }
+
+    /// Reads the balances and the account on a line.
+    pub fn read_labels(&mut self, line: &Line, next: Option<&Line>) {
         let phrases = line.phrases();
+        if phrases.len() > LONGEST_LINE {
+            return;
+        }
         for (index, phrase) in phrases.iter().enumerate() {
             let text = line.text(phrase.clone());
             let after = &phrases[index + 1..];
             if let Some(found) = vocabulary::label(&text).filter(|found| found.whole) {
-                let value = value_beside(line, phrase, after)
-                    .or_else(|| value_under(line, phrase, lines.get(1)?));
+                let value =
+                    value_beside(line, phrase, after).or_else(|| value_under(line, phrase, next?));
                 value.map(|figure| self.state(found.label, figure, line.page));
             }
             let (name, value) = text.split_once(':').unwrap_or((&text, ""));

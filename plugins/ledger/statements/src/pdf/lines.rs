@@ -69,6 +69,16 @@ impl Line {
         texts.join(" ")
     }
 
+    /// The words that start in a stretch of the page, if any do.
+    pub fn part(&self, stretch: Range<f32>) -> Option<Self> {
+        let words = self
+            .words
+            .iter()
+            .filter(|word| stretch.contains(&word.left));
+        let words: Vec<Word> = words.cloned().collect();
+        (!words.is_empty()).then_some(Self { words, ..*self })
+    }
+
     pub fn whole_text(&self) -> String {
         self.text(0..self.words.len())
     }

@@ -13,6 +13,8 @@ mod entries;
 mod facts;
 mod font;
 mod lines;
+mod parts;
+mod signs;
 
 use std::io::Read;
 
@@ -23,6 +25,7 @@ use crate::tally::Tally;
 use crate::text::Source;
 use crate::{Error, ErrorKind, Place, limits};
 use content::Painter;
+use facts::Facts;
 use lines::Line;
 
 /// A scan may carry a few words of real text, such as a page number or the scanner's name.
@@ -30,7 +33,19 @@ const FEWEST_WORDS: usize = 12;
 
 pub fn read(source: &mut dyn Source, tally: &mut Tally) -> Result<()> {
     let lines = lines_of(&load(source)?, tally)?;
-    booking::book(&lines, tally)
+    let mut facts = Facts::default();
+    let mut has_table = false;
+    for lines in parts::statements(&lines) {
+        has_table |= booking::book(lines, &mut facts, tally)?;
+    }
+    if !has_table {
+        let error = Error::new(
+            ErrorKind::Unrecognised,
+            "the PDF has no table of dates and amounts",
+        );
+        return Err(error.remedy("Export the statement as CSV, OFX or CAMT instead."));
+    }
+    Ok(())
 }
 
 fn load(source: &mut dyn Source) -> Result<Document> {

@@ -74,6 +74,8 @@ pub struct SignRule {
     charges_positive: bool,
     /// Nothing in the file, and no option, makes any amount money out.
     pub nothing_goes_out: bool,
+    /// Amounts were taken at their own sign, and most are positive, as a card's charges often are.
+    pub may_be_reversed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -127,6 +129,9 @@ impl SignSurvey {
             nothing_goes_out: scheme == Scheme::Signed
                 && negatives == 0
                 && positives > self.plus_signs,
+            may_be_reversed: scheme == Scheme::Signed
+                && negatives > 0
+                && self.no_cue.positive + self.unknown_word.positive > negatives,
         };
         let warning = if rule.nothing_goes_out && positives > self.credit_word.positive {
             Some(

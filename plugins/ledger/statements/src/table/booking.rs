@@ -2,15 +2,18 @@
 
 use rust_decimal::Decimal;
 
-use super::rows::{Entry, Kind};
+use super::rows::{Entry, Kind, undated};
 use super::stated::{Pairing, balance_in};
 use super::{Layout, Record};
 use crate::error::Result;
 use crate::survey::Notation;
 use crate::tally::Tally;
 use crate::value::Currency;
-use crate::vocabulary::Label;
+use crate::vocabulary::{self, Label};
 use crate::{Error, ErrorKind, Place, Row, Skipped, description};
+
+const REPAYMENT_WARNING: &str = "What looks like a card's repayment was read as money out, and most \
+    other rows as money in. If they are charges, pass charges_positive=true.";
 
 pub struct Booking<'a, 't> {
     layout: &'a Layout,
@@ -71,6 +74,16 @@ impl<'a, 't> Booking<'a, 't> {
                 }
                 self.tally.skip(Skipped::Total);
             }
+            Kind::Summing(label, figure) => {
+                let amount = figure.signed(self.notation.mark).unwrap_or_default();
+                if label == Label::Total && !self.tally.is_a_total(amount) {
+                    self.tally.warn(format!(
+                        "The row on {place} has no date and was counted as a total, though the rows above it do not come to it."
+                    ));
+                }
+                self.tally.skip(label.kind());
+            }
+            Kind::Header => {}
             Kind::Unposted => {
                 self.tally.warn(format!(
                     "The row on {place} has no booking date, so it was counted as pending."
@@ -136,6 +149,10 @@ impl<'a, 't> Booking<'a, 't> {
             }
         }
         let balance = entry.balance.map(|figure| self.notation.balance(&figure));
+        let expected = self.last.map(|(_, last)| last + amount);
+        if entry.shares_date && balance != expected {
+            return Err(undated());
+        }
         self.follow_balance(amount, balance, place)?;
         let overflow = layout
             .headings
@@ -152,6 +169,12 @@ impl<'a, 't> Booking<'a, 't> {
         let mut description = description::join(columns.map(|column| record.cell(column)));
         if description.is_empty() {
             description::append(&mut description, record.get(layout.kind));
+        }
+        if self.notation.signs.may_be_reversed
+            && entry.figure.minus
+            && vocabulary::is_a_repayment(&description)
+        {
+            self.tally.warn(REPAYMENT_WARNING);
         }
         self.held = Some(Row {
             date: self.notation.date(entry.dates)?,
@@ -198,7 +221,10 @@ impl<'a, 't> Booking<'a, 't> {
     fn stated(&mut self, record: &Record, label: Label) -> Result<()> {
         self.tally.skip(label.kind());
         let has_amount = self.layout.money().any(|column| record.has_value(column));
-        if label == Label::Balance && has_amount && record.dates(self.layout.date).is_some() {
+        let statement = &self.tally.statement;
+        let is_unchecked = label == Label::Balance
+            || (label == Label::Closing && statement.rows > 0 && statement.opening.is_none());
+        if is_unchecked && has_amount && record.dates(self.layout.date).is_some() {
             self.tally.warn(format!(
                 "The row on {} was counted as a balance, by its description.",
                 record.place()

@@ -5,6 +5,7 @@ use super::layout::named;
 use super::widths::Widths;
 use super::{Head, Layout, Record};
 use crate::error::Result;
+use crate::limits::HEAD_ROWS;
 use crate::value::Currency;
 use crate::vocabulary::{Heading, Role, label};
 use crate::{Column, Mapping, detect};
@@ -104,6 +105,9 @@ fn without_known_header(head: &Head, mapping: &Mapping) -> Result<Layout> {
             Some(index) if headings(&records[index]).iter().any(Heading::is_listed) => {
                 layout(head, headings(&records[index]), index + 1, mapping)
             }
+            _ if records.len() == HEAD_ROWS => Err(detect::unrecognised(&format!(
+                "text with no header, date or amount in its first {HEAD_ROWS} rows"
+            ))),
             _ => Err(detect::unrecognised(
                 "text in which no row has a date and an amount",
             )),
@@ -141,6 +145,15 @@ fn layout(
         .collect();
     if !rows.iter().all(is_labelled) {
         rows.retain(|record| !is_labelled(record));
+    }
+    // With no header, a first row that is dated in another place describes the account.
+    let dated = |row: &Record| (0..row.width()).find(|column| row.dates(*column).is_some());
+    if header_width == 0
+        && rows.len() > 1
+        && dated(rows[0]) != dated(rows[1])
+        && rows[0].width() != rows[1].width()
+    {
+        rows.remove(0);
     }
     let widest = if rows.is_empty() {
         rest.iter().map(Record::width).max()

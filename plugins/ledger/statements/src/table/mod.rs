@@ -7,8 +7,10 @@ mod booking;
 mod header;
 mod infer;
 mod layout;
+mod money;
 mod record;
 mod rows;
+mod running;
 mod stated;
 mod widths;
 
@@ -20,6 +22,7 @@ use crate::error::Result;
 use crate::limits;
 use crate::survey::Survey;
 use crate::tally::Tally;
+use crate::value::Dates;
 use booking::Booking;
 use rows::{Classifier, Kind};
 
@@ -64,6 +67,14 @@ pub fn read(grid: &mut dyn Grid, layout: &Layout, tally: &mut Tally) -> Result<(
     let mut classifier = Classifier::new(layout);
     grid.scan(&mut |record| {
         let place = record.place();
+        if record.line < layout.first_line {
+            // The period in a preamble usually ends on a day that settles the order.
+            let words = record.cells().flat_map(str::split_whitespace);
+            let dates = words.filter(|word| word.len() > 7 && word.contains(['/', '.', '-']));
+            dates
+                .filter_map(Dates::parse)
+                .for_each(|dates| survey.dates.hint(dates));
+        }
         if let Kind::Entry(entry) = classifier
             .classify(record)
             .map_err(|error| error.at(place))?

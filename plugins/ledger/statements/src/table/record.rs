@@ -28,11 +28,14 @@ impl Record {
     }
 
     pub fn push(&mut self, text: &str) {
-        // Exports wrap values as ="007" or '007' so that a spreadsheet leaves them alone.
+        // Exports wrap values as ="007", '007' or '007 so that a spreadsheet leaves them alone.
         let text = text.trim();
         let wrapped = |before, after| text.strip_prefix(before)?.strip_suffix(after);
         self.add(
-            wrapped("=\"", '"').or(wrapped("'", '\'')).unwrap_or(text),
+            wrapped("=\"", '"')
+                .or(wrapped("'", '\''))
+                .or(text.strip_prefix('\''))
+                .unwrap_or(text),
             false,
         );
     }

@@ -20,6 +20,9 @@ pub enum Kind<'a> {
     Amountless,
     /// It has an amount and nothing else, which only a total may.
     LoneAmount(Figure),
+    /// It has no date, and a description that starts like a total's or a balance's.
+    Summing(Label, Figure),
+    Header,
     /// Its booking date is empty, though it has another date.
     Unposted,
     Skipped(Skipped),
@@ -36,6 +39,8 @@ pub struct Entry<'a> {
     pub currency: Option<Currency>,
     /// A label that its description may be, if the arithmetic agrees.
     pub label: Option<Labelled>,
+    /// It has no date of its own, but that of the row above, if the running balance agrees.
+    pub shares_date: bool,
 }
 
 /// Classifies the rows of one scan, in order.
@@ -43,6 +48,10 @@ pub struct Classifier<'a> {
     layout: &'a Layout,
     has_begun: bool,
     follows_entry: bool,
+    /// The last row names balances or totals, and leaves their figures to the next.
+    follows_labels: bool,
+    /// The date of the last transaction.
+    day: Option<Dates>,
     /// What the rows under the last title are, unless they are transactions.
     section: Option<Skipped>,
     /// The line of a later header with other columns.
@@ -55,19 +64,28 @@ impl<'a> Classifier<'a> {
             layout,
             has_begun: false,
             follows_entry: false,
+            follows_labels: false,
+            day: None,
             section: None,
             other_header: None,
         }
     }
 
     pub fn classify<'r>(&mut self, record: &'r Record) -> Result<Kind<'r>> {
-        let kind = if record.line < self.layout.first_line {
+        let kind = if record.line + 1 == self.layout.first_line {
+            Kind::Header
+        } else if record.line < self.layout.first_line {
             self.aside(record)
         } else {
             self.in_body(record)?
         };
         self.follows_entry = matches!(kind, Kind::Entry(_) | Kind::Continuation);
         self.has_begun |= self.follows_entry;
+        self.follows_labels = matches!(kind, Kind::Skipped(Skipped::Note))
+            && label_in(record).is_some_and(|found| found.certain);
+        if let Kind::Entry(entry) = &kind {
+            self.day = Some(entry.dates);
+        }
         Ok(kind)
     }
 
@@ -83,6 +101,9 @@ impl<'a> Classifier<'a> {
         }
         if let Some(kind) = vocabulary::unbooked(record.get(layout.status)) {
             return Ok(Kind::Skipped(kind));
+        }
+        if vocabulary::is_neither(record.get(layout.sign)) {
+            return Ok(Kind::Skipped(Skipped::Note));
         }
         let date_text = record.cell(layout.date);
         match Dates::parse(date_text) {
@@ -102,8 +123,11 @@ impl<'a> Classifier<'a> {
             .map(|column| record.cell(*column))
             .filter(|text| !text.is_empty());
         let text = texts.next().unwrap_or(record.get(layout.kind));
-        let label =
-            vocabulary::label(text).filter(|found| found.whole && texts.all(|other| other == text));
+        let label = match text {
+            "" => label_in(record),
+            _ => vocabulary::label(text),
+        };
+        let label = label.filter(|found| found.whole && texts.all(|other| other == text));
         if let Some(widths) = layout
             .widths
             .as_ref()
@@ -141,8 +165,9 @@ impl<'a> Classifier<'a> {
             amount_text: record.cell(column),
             cue: cue(record, layout, column),
             balance,
-            currency: currency.or(figure.currency),
+            currency: figure.currency.or(currency),
             label,
+            shares_date: false,
         }))
     }
 
@@ -163,7 +188,7 @@ impl<'a> Classifier<'a> {
             .and_then(|column| Some((column, record.dates(column)?)))
         {
             return match self.dated(record, dates, record.cell(column))? {
-                Kind::Entry(_)
+                Kind::Entry(_) | Kind::Amountless
                     if layout.is(layout.date, Role::BookingDate) && layout.status.is_none() =>
                 {
                     Ok(Kind::Unposted)
@@ -177,7 +202,18 @@ impl<'a> Classifier<'a> {
         if only_text && self.follows_entry && !record.after_gap && record.width() > 1 {
             return Ok(Kind::Continuation);
         }
+        if self.follows_labels
+            && !record.looks_like_a_transaction()
+            && record.figure(layout.date).is_some()
+        {
+            return Ok(Kind::Skipped(Skipped::Total));
+        }
         let is_broken_date = resembles_a_date(date_text);
+        if let Some((figure, found)) = figure.filter(|_| !has_date).zip(label_in(record))
+            && !found.whole
+        {
+            return Ok(Kind::Summing(found.label, figure));
+        }
         let is_account_record = !layout.has_header
             && !self.has_begun
             && figure.is_none()
@@ -193,7 +229,7 @@ impl<'a> Classifier<'a> {
             return Ok(self.aside(record));
         }
         if let Some(figure) = figure.filter(|_| {
-            !has_date
+            !date_text.contains(|c: char| c.is_ascii_digit())
                 && layout
                     .description
                     .iter()
@@ -204,11 +240,20 @@ impl<'a> Classifier<'a> {
         if let Some(widths) = &layout.widths {
             widths.check(record, layout)?;
         }
-        Err(if has_date {
-            Error::not_a("a date", date_text)
-        } else {
-            Error::bad_row("the row has an amount but no date")
-        })
+        if has_date {
+            return Err(not_a_date(date_text));
+        }
+        let day = self.day.filter(|_| self.follows_entry);
+        match day
+            .map(|day| self.dated(record, day, date_text))
+            .transpose()?
+        {
+            Some(Kind::Entry(entry)) if entry.balance.is_some() => Ok(Kind::Entry(Entry {
+                shares_date: true,
+                ..entry
+            })),
+            _ => Err(undated()),
+        }
     }
 
     /// A row that is no transaction: a title, a remark, a balance or a total.
@@ -266,6 +311,28 @@ pub fn cue<'r>(record: &'r Record, layout: &Layout, column: usize) -> Cue<'r> {
         own if own == layout.debit => Cue::Column(Direction::Out),
         own if own == layout.credit => Cue::Column(Direction::In),
         _ => Cue::of(record.get(layout.sign)),
+    }
+}
+
+/// The error for a transaction with no date.
+pub fn undated() -> Error {
+    Error::bad_row("the row has an amount but no date")
+}
+
+fn not_a_date(text: &str) -> Error {
+    let error = Error::not_a("a date", text);
+    // Such a number counts from 1900 or from 1904, and only the spreadsheet knows which.
+    if text
+        .parse()
+        .is_ok_and(|number: f64| (20_000.0..80_000.0).contains(&number))
+    {
+        error.remedy(
+            "If it is a spreadsheet's day number, format that column as dates and save it again.",
+        )
+    } else if Dates::parse_yearless(text).is_some() {
+        error.remedy("Give the dates their year.")
+    } else {
+        error
     }
 }
 

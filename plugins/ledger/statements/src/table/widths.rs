@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::{Layout, Record};
 use crate::Error;
 use crate::error::Result;
+use crate::vocabulary::Role;
 
 /// How many fields a file's transactions have.
 pub struct Widths {
@@ -49,11 +50,17 @@ impl Widths {
         let fits = if width == expected {
             true
         } else if width < expected {
-            let reaches_numbers = layout
-                .money()
-                .chain(layout.balance)
-                .all(|column| column < width);
-            self.ragged || (width == self.usual && (self.rows > 1 || reaches_numbers))
+            // A bank that has a balance for some rows has one for all, so such a row has shifted.
+            let lacks_balance = match layout.balance {
+                Some(balance) => balance >= width,
+                None => {
+                    self.rows == 1
+                        && (width..expected).any(|column| layout.is(column, Role::Balance))
+                }
+            };
+            let reaches_amount = layout.money().all(|column| column < width);
+            !lacks_balance
+                && (self.ragged || (width == self.usual && (self.rows > 1 || reaches_amount)))
         } else {
             let ends_in_text = layout.description.contains(&expected.saturating_sub(1))
                 && layout.money().all(|column| column < expected - 1);

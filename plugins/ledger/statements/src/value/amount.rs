@@ -185,11 +185,21 @@ fn size(digits: &str, mark: char) -> Option<Decimal> {
         .bytes()
         .filter(u8::is_ascii_digit);
     let fraction = fraction.trim_end_matches('0');
-    if whole.clone().count() > WHOLE_DIGITS || fraction.len() > DECIMALS {
+    let whole_digits = whole.clone().count();
+    // A program that prints a float in full turns 4.56 into 4.5600000000000005.
+    let (fraction, carry) = match fraction
+        .get(4..DECIMALS)
+        .filter(|_| fraction.len() > DECIMALS && whole_digits + fraction.len() > 15)
+    {
+        Some("0000") => (&fraction[..4], 0),
+        Some("9999") => (&fraction[..4], 1),
+        _ => (fraction, 0),
+    };
+    if whole_digits > WHOLE_DIGITS || fraction.len() > DECIMALS {
         return None;
     }
     let all = whole.chain(fraction.bytes());
-    let mantissa = all.fold(0, |sum, digit| sum * 10 + i128::from(digit - b'0'));
+    let mantissa = carry + all.fold(0, |sum, digit| sum * 10 + i128::from(digit - b'0'));
     Decimal::try_from_i128_with_scale(mantissa, fraction.len() as u32).ok()
 }
 

@@ -26,7 +26,8 @@ const SIGNS: &[(&str, &str)] = &[
     ("au$", "AUD"), ("nz$", "NZD"), ("s$", "SGD"), ("hk$", "HKD"), ("nt$", "TWD"), ("mx$", "MXN"),
     ("kr", ""), ("zł", "PLN"), ("kč", "CZK"), ("ft", "HUF"), ("lei", ""), ("лв", "BGN"),
     ("руб", "RUB"), ("грн", "UAH"), ("tl", "TRY"), ("rs", ""), ("rp", "IDR"), ("rm", "MYR"),
-    ("r", "ZAR"), ("fr", ""), ("sfr", "CHF"), ("euro", "EUR"), ("euros", "EUR"), ("rmb", "CNY"),
+    ("r", "ZAR"), ("fr", ""), ("sfr", "CHF"), ("euro", "EUR"), ("euros", "EUR"), ("euroa", "EUR"),
+    ("rmb", "CNY"),
     ("円", "JPY"), ("元", ""), ("人民币", "CNY"), ("원", "KRW"),
 ];
 

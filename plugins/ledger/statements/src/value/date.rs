@@ -160,7 +160,7 @@ impl Parts {
         }
         let mut after_apostrophe = false;
         while let Some(next) = rest.chars().next() {
-            if parts.is_whole() && is_time(rest) {
+            if parts.is_whole() && (is_time(rest) || rest.starts_with(" as of ")) {
                 break;
             }
             let length = if next.is_ascii_digit() {

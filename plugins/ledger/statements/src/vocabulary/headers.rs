@@ -32,6 +32,8 @@ pub enum Role {
     Account,
     Payee,
     Memo,
+    /// Text that describes a row if no memo does.
+    Reference,
 }
 
 impl Role {
@@ -41,7 +43,7 @@ impl Role {
     pub const MONEY: [Self; 3] = [Self::Amount, Self::Debit, Self::Credit];
 }
 
-const SECTIONS: [(&str, Role); 17] = [
+const SECTIONS: [(&str, Role); 18] = [
     ("booking date", Role::BookingDate),
     ("date", Role::Date),
     ("value date", Role::ValueDate),
@@ -59,6 +61,7 @@ const SECTIONS: [(&str, Role); 17] = [
     ("account", Role::Account),
     ("payee", Role::Payee),
     ("memo", Role::Memo),
+    ("reference", Role::Reference),
 ];
 
 const STEM_SECTIONS: [(&str, Role); 7] = [

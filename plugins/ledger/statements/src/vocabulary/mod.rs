@@ -110,6 +110,32 @@ pub fn unbooked(status: &str) -> Option<Skipped> {
     LEXICON.get(status)
 }
 
+/// Whether a cell in the column of directions says that its row moves no money.
+pub fn is_neither(text: &str) -> bool {
+    static LEXICON: LazyLock<Lexicon<()>> =
+        LazyLock::new(|| Lexicon::new(WORDS, &[("neither", ())]));
+    LEXICON.get(text).is_some()
+}
+
+/// Whether a description is that of a payment into a card's account.
+pub fn is_a_repayment(text: &str) -> bool {
+    static PHRASES: LazyLock<Vec<String>> =
+        LazyLock::new(|| section(WORDS, "repayment").map(key).collect());
+    holds_any(text, &PHRASES)
+}
+
+/// Whether a line shows that the statement is a card's.
+pub fn speaks_of_a_card(text: &str) -> bool {
+    static PHRASES: LazyLock<Vec<String>> =
+        LazyLock::new(|| section(WORDS, "card").map(key).collect());
+    holds_any(text, &PHRASES)
+}
+
+fn holds_any(text: &str, phrases: &[String]) -> bool {
+    let text = key(text);
+    phrases.iter().any(|phrase| text.contains(phrase))
+}
+
 /// What a title says of the rows under it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Section {
