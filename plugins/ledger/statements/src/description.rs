@@ -1,6 +1,6 @@
 //! Joins a transaction's pieces of text into one line.
 
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use crate::limits::DESCRIPTION_BYTES;
 
@@ -31,6 +31,7 @@ pub fn join<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
 /// Adds `text` after a space, with white space collapsed and accents composed, so that the same
 /// words compare equal between exports.
 pub fn append(description: &mut String, text: &str) {
+    description.reserve(text.len().min(DESCRIPTION_BYTES) + 1);
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     for word in words.filter(|word| !word.is_empty()) {
         if description.len() + 4 >= DESCRIPTION_BYTES {
@@ -39,7 +40,7 @@ pub fn append(description: &mut String, text: &str) {
         if !description.is_empty() {
             description.push(' ');
         }
-        if word.is_ascii() {
+        if word.is_ascii() || is_nfc_quick(word.chars()) == IsNormalized::Yes {
             description.push_str(word);
         } else {
             description.extend(word.nfc());

@@ -90,9 +90,10 @@ impl Record {
     /// Whether a cell holds anything but a placeholder for "nothing".
     pub fn has_value(&self, column: usize) -> bool {
         let cell = self.cell(column);
-        !cell
-            .trim_matches(['-', '–', '—', '/', '$', '€', '£', ' '])
-            .is_empty()
+        let is_word = |word: &str| cell.eq_ignore_ascii_case(word);
+        cell.contains(|c| !matches!(c, '-' | '–' | '—' | '/' | '$' | '€' | '£' | ' '))
+            && !is_word("n/a")
+            && !is_word("null")
     }
 
     /// A cell's amount, or the reason why it is none.

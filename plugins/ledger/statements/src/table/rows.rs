@@ -127,7 +127,11 @@ impl<'a> Classifier<'a> {
             "" => label_in(record),
             _ => vocabulary::label(text),
         };
-        let label = label.filter(|found| found.whole && texts.all(|other| other == text));
+        let opens = |found: &Labelled| {
+            !self.has_begun && matches!(found.label, Label::Opening | Label::BroughtForward)
+        };
+        let label =
+            label.filter(|found| found.whole && (opens(found) || texts.all(|other| other == text)));
         if let Some(widths) = layout
             .widths
             .as_ref()

@@ -45,6 +45,33 @@ pub struct Figure {
 
 impl Figure {
     pub fn parse(text: &str) -> Option<Self> {
+        Self::parse_plain(text).or_else(|| Self::parse_any(text))
+    }
+
+    /// The quick way for nearly all amounts: perhaps a minus, digits, a mark and two decimals.
+    fn parse_plain(text: &str) -> Option<Self> {
+        let digits = text.strip_prefix('-').unwrap_or(text);
+        let [whole @ .., mark @ (b'.' | b','), tens, ones] = digits.as_bytes() else {
+            return None;
+        };
+        if !(1..=WHOLE_DIGITS).contains(&whole.len()) {
+            return None;
+        }
+        let cents = whole.iter().chain([tens, ones]).try_fold(0, |sum, digit| {
+            digit
+                .is_ascii_digit()
+                .then(|| sum * 10 + i64::from(digit - b'0'))
+        })?;
+        let size = Decimal::new(cents, 2);
+        Some(Self {
+            point: (*mark == b'.').then_some(size),
+            comma: (*mark == b',').then_some(size),
+            minus: digits.len() < text.len(),
+            ..Self::default()
+        })
+    }
+
+    fn parse_any(text: &str) -> Option<Self> {
         if text.len() > LONGEST {
             return None;
         }
@@ -223,9 +250,32 @@ fn is_grouped(whole: &str) -> bool {
 /// `amount` with two decimals, or more if it needs them, and no negative zero: equal amounts are
 /// then written alike, however the bank wrote them.
 pub fn canonical(amount: Decimal) -> Decimal {
+    if amount.scale() == 2 && !amount.is_zero() {
+        return amount;
+    }
     let mut amount = amount.normalize();
     if amount.scale() < 2 {
         amount.rescale(2);
     }
     amount
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_way_agrees_with_the_general_one() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut quick = 0;
+        for _ in 0..20_000 {
+            let letter = |_| char::from(b"0001234567899-.,.,"[random.usize(..18)]);
+            let text: String = (0..7).map(letter).collect();
+            if let Some(figure) = Figure::parse_plain(&text) {
+                assert_eq!(Some(figure), Figure::parse_any(&text), "{text}");
+                quick += 1;
+            }
+        }
+        assert!(quick > 100);
+    }
 }

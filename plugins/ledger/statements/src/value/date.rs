@@ -149,6 +149,32 @@ struct Parts {
 
 impl Parts {
     fn split(text: &str) -> Option<Self> {
+        Self::split_plain(text).or_else(|| Self::split_any(text))
+    }
+
+    /// The quick way for nearly all dates: three short numbers and nothing else.
+    fn split_plain(text: &str) -> Option<Self> {
+        let mut numbers = [Number::default(); 3];
+        let mut index = 0;
+        for byte in text.bytes() {
+            let number = numbers.get_mut(index)?;
+            match byte {
+                b'0'..=b'9' if number.digits < 4 => {
+                    number.value = number.value * 10 + u64::from(byte - b'0');
+                    number.digits += 1;
+                }
+                b'/' | b'-' | b'.' if number.digits > 0 => index += 1,
+                _ => return None,
+            }
+        }
+        (numbers[2].digits > 0).then_some(Self {
+            numbers,
+            count: 3,
+            month: None,
+        })
+    }
+
+    fn split_any(text: &str) -> Option<Self> {
         if text.len() > LONGEST {
             return None;
         }

@@ -1,6 +1,5 @@
 //! Recognises rows that state a balance or a total.
 
-use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use super::{LONGEST, Lexicon, date_word, fold, key, section};
@@ -42,8 +41,8 @@ pub struct Labelled {
 struct Labels {
     phrases: Lexicon<(Label, bool)>,
     fillers: Lexicon<()>,
-    /// The first two bytes of each phrase, which rule out most descriptions at a glance.
-    starts: HashSet<Vec<u8>>,
+    /// The phrases in order, to rule out most descriptions by their first word.
+    sorted: Vec<String>,
 }
 
 static KNOWN: LazyLock<Labels> = LazyLock::new(|| {
@@ -58,10 +57,10 @@ static KNOWN: LazyLock<Labels> = LazyLock::new(|| {
         ("perhaps total", (Label::Total, false)),
     ];
     let phrases = sections.iter().flat_map(|(name, _)| section(LABELS, name));
+    let mut sorted: Vec<String> = phrases.map(key).collect();
+    sorted.sort();
     Labels {
-        starts: phrases
-            .map(|phrase| key(phrase).bytes().take(2).collect())
-            .collect(),
+        sorted,
         phrases: Lexicon::new(LABELS, &sections),
         fillers: Lexicon::new(LABELS, &[("fillers", ())]),
     }
@@ -72,12 +71,20 @@ pub fn label(text: &str) -> Option<Labelled> {
     if text.len() > LONGEST {
         return None;
     }
-    if let [first, second, ..] = text.as_bytes()
-        && first.is_ascii_alphabetic()
-        && second.is_ascii_alphabetic()
-        && !KNOWN
-            .starts
-            .contains(&[first, second].map(u8::to_ascii_lowercase)[..])
+    let start = || {
+        text.bytes()
+            .take_while(u8::is_ascii_alphabetic)
+            .map(|byte| byte.to_ascii_lowercase())
+    };
+    let next = KNOWN
+        .sorted
+        .partition_point(|phrase| phrase.bytes().lt(start()));
+    if !KNOWN
+        .sorted
+        .get(next)?
+        .bytes()
+        .take(start().count())
+        .eq(start())
     {
         return None;
     }
