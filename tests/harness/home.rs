@@ -75,6 +75,7 @@ impl Home {
             .current_dir(self.folder())
             .env("TOLLGATE_HOME", self.path())
             .env("TOLLGATE_CACHE", cache)
+            .env("DOCKER_CONFIG", self.folder().join("docker"))
             .env_remove("TOLLGATE_CALLER")
             .stdin(Stdio::null());
         command

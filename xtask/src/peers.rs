@@ -21,6 +21,7 @@ pub fn install(checkout: &Checkout) -> Result<()> {
     let outcomes = [
         python_packages(checkout).context("the Python packages"),
         conda_program(checkout, "cosign", "3.0.4").context("cosign"),
+        conda_program(checkout, "oras", "1.2.3").context("ORAS"),
         debian_program(checkout, "docker-registry").context("docker-registry"),
         system_program(checkout, "soffice", "libreoffice-calc").context("LibreOffice"),
     ];
