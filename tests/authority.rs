@@ -184,9 +184,9 @@ fn wasi_gives_an_sdk_plugin_no_way_to_write_or_connect() {
     assert!(!Path::new(&path).exists());
 
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = listener.local_addr().unwrap().to_string();
+    let port = listener.local_addr().unwrap().port().to_string();
     assert_eq!(
-        home.call("pry.connect", json!({ "text": address })).value()["got"],
+        home.call("pry.connect", json!({ "text": port })).value()["got"],
         false
     );
 }

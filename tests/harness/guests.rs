@@ -1,6 +1,6 @@
 //! The plugins of `tests/guests`, each built once in a run.
 
-use std::collections::HashSet;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -20,45 +20,40 @@ pub fn built(package: &str) -> PathBuf {
 
 /// The component, with no manifest.
 pub fn component(package: &str) -> PathBuf {
-    static DONE: Mutex<Option<HashSet<String>>> = Mutex::new(None);
-    let mut done = DONE.lock();
-    if !done.get_or_insert_default().contains(package) {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo
-            .args([
-                "build",
-                "--release",
-                "--locked",
-                "--target",
-                "wasm32-wasip2",
-                "--package",
-                package,
-            ])
-            .current_dir(in_repository("plugins"))
-            .env("CARGO_TARGET_DIR", FOLDER)
-            .env("CARGO_ENCODED_RUSTFLAGS", "");
-        Outcome::of(&mut cargo).text();
-        done.get_or_insert_default().insert(package.to_owned());
-    }
-    built(package)
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo
+        .args([
+            "build",
+            "--release",
+            "--locked",
+            "--target",
+            "wasm32-wasip2",
+        ])
+        .args(["--package", package])
+        .current_dir(in_repository("plugins"))
+        .env("CARGO_TARGET_DIR", FOLDER)
+        .env("CARGO_ENCODED_RUSTFLAGS", "");
+    make_once(built(package), || Outcome::of(&mut cargo))
 }
 
 /// The component, packed with the manifest that it describes.
 pub fn bundle(package: &str) -> PathBuf {
-    static DONE: Mutex<Option<HashSet<String>>> = Mutex::new(None);
+    let component = component(package);
     let bundle = Path::new(FOLDER).join(format!("{package}.bundle.wasm"));
-    let mut done = DONE.lock();
-    if !done.get_or_insert_default().contains(package) {
-        let component = component(package);
+    make_once(bundle.clone(), || {
         Outcome::of(
             Home::new()
                 .command(&["plugin", "pack"])
                 .arg(component)
                 .arg("--out")
-                .arg(&bundle),
+                .arg(bundle),
         )
-        .value();
-        done.get_or_insert_default().insert(package.to_owned());
-    }
-    bundle
+    })
+}
+
+/// A failure is remembered too, so that each test does not wait for it anew.
+fn make_once(file: PathBuf, make: impl FnOnce() -> Outcome) -> PathBuf {
+    static MADE: Mutex<BTreeMap<PathBuf, Outcome>> = Mutex::new(BTreeMap::new());
+    MADE.lock().entry(file.clone()).or_insert_with(make).text();
+    file
 }

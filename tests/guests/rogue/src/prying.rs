@@ -4,6 +4,9 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use schemars::JsonSchema;
 use serde::Serialize;
 use tollgate_sdk::{Error, Result, action, files};
+use wasip2::sockets::instance_network::instance_network;
+use wasip2::sockets::network::{IpAddressFamily, IpSocketAddress, Ipv4SocketAddress};
+use wasip2::sockets::tcp_create_socket::create_tcp_socket;
 
 use crate::honest::Text;
 use crate::{Got, got};
@@ -44,10 +47,17 @@ pub fn surroundings() -> Result<Got> {
     ))
 }
 
-/// Open a socket.
+/// Connect to a port on loopback.
 #[action(effects(observe))]
 pub fn connect(Text { text }: Text) -> Result<Got> {
-    got(std::net::TcpStream::connect(text).is_ok())
+    let (port, address) = (text.parse().unwrap_or_default(), (127, 0, 0, 1));
+    let peer = IpSocketAddress::Ipv4(Ipv4SocketAddress { port, address });
+    let connecting = create_tcp_socket(IpAddressFamily::Ipv4).and_then(|socket| {
+        socket.start_connect(&instance_network(), peer)?;
+        socket.subscribe().block();
+        socket.finish_connect().map(drop)
+    });
+    got(connecting.is_ok())
 }
 
 /// Fail with a code that is the host's to give.
