@@ -53,7 +53,7 @@ pub fn read(text: &mut Text, tally: &mut Tally) -> Result<()> {
 }
 
 enum Event<'a> {
-    Transaction(Transaction),
+    Transaction(&'a Transaction),
     Pending,
     Account(&'a str),
     Currency(Currency),
@@ -111,7 +111,7 @@ impl Parser {
             && let Some(transaction) = self.transaction.take()
         {
             let place = Place::Line(transaction.line);
-            visit(Event::Transaction(transaction)).map_err(|error| error.at(place))?;
+            visit(Event::Transaction(&transaction)).map_err(|error| error.at(place))?;
         }
         match (name, self.within) {
             _ if ends_statement => {

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::{LONGEST, fold, key, section};
-use crate::value::Currency;
+use super::{LONGEST, direction, fold, key, section};
+use crate::value::{Currency, Direction};
 
 const HEADERS: &str = include_str!("headers.txt");
 
@@ -131,6 +131,9 @@ impl Heading {
         heading.currency = currency_in(text);
         if let Some(roles) = KNOWN.phrases.get(&bare_key(text)) {
             heading.roles.clone_from(roles);
+            if let Some(side) = side_in_brackets(text).filter(|_| heading.is(Role::Amount)) {
+                heading.roles = vec![(side, heading.rank(Role::Amount).unwrap_or_default())];
+            }
         } else if !has_any(&KNOWN.unrelated) && fold(text).split(' ').count() <= 5 {
             let stem = KNOWN.stems.iter().find(|(stem, _)| whole.contains(stem));
             heading
@@ -190,6 +193,17 @@ fn bare_key(text: &str) -> String {
         .concat()
         .trim_end_matches(|c: char| c.is_ascii_digit())
         .to_owned()
+}
+
+/// The side that a header such as "Amount (debit)" names.
+fn side_in_brackets(text: &str) -> Option<Role> {
+    let (_, remark) = text.split_once(['(', '[', '（'])?;
+    Some(
+        match direction(remark.trim_end_matches([')', ']', '）']))? {
+            Direction::Out => Role::Debit,
+            Direction::In => Role::Credit,
+        },
+    )
 }
 
 fn currency_in(text: &str) -> Option<Currency> {
