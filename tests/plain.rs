@@ -31,8 +31,8 @@ fn each_function_that_json_can_call_becomes_an_action() {
     let actions = tool["actions"].as_array().unwrap().iter();
     let mut names: Vec<&str> = actions.map(|it| it["name"].as_str().unwrap()).collect();
     names.sort();
-    let expected =
-        "divide echo nothing read_file show surroundings text_count values_count write_file";
+    let expected = "divide echo nothing quit read_file show surroundings text_count values_count \
+        write_file zeros";
     assert_eq!(names.join(" "), expected);
 
     let result = |words: &[&str]| home.run(&[&["call"], words].concat()).value();
@@ -65,6 +65,24 @@ fn an_err_is_a_tool_error_and_a_value_out_of_range_never_arrives() {
     for unfit in [json!(1_u64 << 31), json!(1.5), json!("three"), json!(null)] {
         divide(unfit).expect(2, "bad_arguments", "divisor");
     }
+}
+
+#[test]
+fn an_exit_is_a_success_or_a_tool_error_and_no_crash() {
+    let home = home_with_probe(&[]);
+    let quit = |status: i32| home.call("probe.quit", json!({ "status": status }));
+    assert_eq!(quit(0).value(), json!({ "result": null }));
+    quit(3).expect(1, "tool_error", "quit failed");
+}
+
+#[test]
+fn a_result_past_the_limit_is_refused() {
+    let home = home_with_probe(&[]);
+    home.configure("limits.result_kib = 1");
+    let zeros = |count: u32| home.call("probe.zeros", json!({ "count": count }));
+    assert_eq!(zeros(500).value(), json!({ "result": vec![0; 500] }));
+    zeros(600).expect(1, "limit_exceeded", "result_kib");
+    zeros(100_000_000).expect(1, "limit_exceeded", "memory_mib");
 }
 
 #[test]

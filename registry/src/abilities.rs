@@ -79,6 +79,7 @@ fn named(manifest: &Manifest, wanted: impl Fn(&Action) -> bool) -> Option<String
     match addresses.len() {
         0 => None,
         1..=MOST_NAMED => Some(wording::listed(addresses)),
+        count if count == manifest.actions().count() => Some("every action".to_owned()),
         count => Some(format!(
             "{} and {} more",
             wording::listed(&addresses[..MOST_NAMED - 1]),

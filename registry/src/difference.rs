@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use tollgate_policy::wording::listed;
 use tollgate_policy::{Action, Address, Capability, Effect, Manifest, Schema, Tool};
 
 use crate::abilities::meaning;
@@ -44,10 +45,11 @@ impl Difference {
             difference.reword("its settings have changed");
         }
         difference.compare_tools(old, new);
+        difference.compare_classes(old, new);
         let mut before = actions(old);
         for (address, action) in actions(new) {
             match before.remove(&address) {
-                Some(earlier) => difference.compare_action(&address, earlier, action, new),
+                Some(earlier) => difference.compare_action(&address, earlier, action),
                 None => difference.widen(addition(&address, action, new)),
             }
         }
@@ -72,7 +74,24 @@ impl Difference {
         }
     }
 
-    fn compare_action(&mut self, address: &Address, old: &Action, new: &Action, of: &Manifest) {
+    /// One line for each class, however many actions gain or lose it.
+    fn compare_classes(&mut self, old: &Manifest, new: &Manifest) {
+        for (effect, addresses) in gained_classes(old, new) {
+            self.widen(format!(
+                "{} may now {}",
+                listed(addresses),
+                ability(effect, new)
+            ));
+        }
+        for (effect, addresses) in gained_classes(new, old) {
+            self.narrow(format!(
+                "the class `{effect}` is gone from {}",
+                listed(addresses)
+            ));
+        }
+    }
+
+    fn compare_action(&mut self, address: &Address, old: &Action, new: &Action) {
         let Action {
             name: _,
             description,
@@ -84,12 +103,6 @@ impl Difference {
             input,
             output,
         } = new;
-        for effect in effects.iter().filter(|it| !old.effects.allows(*it)) {
-            self.widen(format!("{address} may now {}", ability(effect, of)));
-        }
-        for effect in old.effects.iter().filter(|it| !effects.allows(*it)) {
-            self.narrow(format!("{address} gives up the class `{effect}`"));
-        }
         if old.plans && !plans && !effects.planned().is_empty() {
             self.widen(format!("{address} no longer lists the steps of its plans"));
         }
@@ -135,6 +148,22 @@ fn actions(manifest: &Manifest) -> BTreeMap<Address, &Action> {
     actions
         .map(|(tool, action)| (Address::new(&tool.name, &action.name), action))
         .collect()
+}
+
+/// Among the actions that both have, those that have each class only in the second.
+fn gained_classes(first: &Manifest, second: &Manifest) -> BTreeMap<Effect, Vec<Address>> {
+    let (before, mut gained) = (actions(first), BTreeMap::<_, Vec<_>>::new());
+    for (address, action) in actions(second) {
+        let is_new = |effect: &Effect| {
+            before
+                .get(&address)
+                .is_some_and(|it| !it.effects.allows(*effect))
+        };
+        for effect in action.effects.iter().filter(is_new) {
+            gained.entry(effect).or_default().push(address.clone());
+        }
+    }
+    gained
 }
 
 fn addition(address: &Address, action: &Action, of: &Manifest) -> String {

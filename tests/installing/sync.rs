@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{home_with_a_note, note, recalled};
 use crate::harness::bundles::{key_file, renamed, wider};
-use crate::harness::{Home, Outcome};
+use crate::harness::{Home, Outcome, guests};
 
 /// Fills the folder `team` with a release, its signer's key and a folder to grant, and gives a list
 /// that names them.
@@ -129,4 +129,27 @@ fn a_list_reads_the_same_however_it_was_saved() {
         assert_eq!(sync(&home, saved, &["--dry-run"]).value(), expected);
     }
     sync(&home, b"# caf\xe9\nversion = 1", &[]).expect(2, "bad_list", "not UTF-8");
+}
+
+#[test]
+fn an_exported_list_brings_another_machine_to_the_same_state() {
+    let first = Home::new();
+    sync(&first, team_list(&first), &["--yes"]).value();
+    first.write("probe.wasm", fs::read(guests::component("probe")).unwrap());
+    let install = "plugin install probe.wasm --effects write --allow-unsigned --yes";
+    first.run(&Vec::from_iter(install.split(' '))).value();
+    first.run(&["grant", "probe", "--write", "team"]).value();
+    first.run(&["grant", "ledger", "--read", "."]).value();
+    let list = first.run(&["sync", "--export"]).text();
+    assert!(!list.contains(&first.file("")), "{list}");
+    first.write("team.toml", &list);
+    assert_eq!(first.run(&["sync", "team.toml"]).value()["changed"], false);
+
+    let second = Home::new();
+    fs::remove_dir(second.folder()).unwrap();
+    fs::rename(first.folder(), second.folder()).unwrap();
+    let changes = second.run(&["sync", "team.toml", "--allow-unsigned", "--yes"]);
+    assert_eq!(changes.value()["grants"].as_array().unwrap().len(), 3);
+    second.call("probe.nothing", json!({})).expect_plan();
+    assert_eq!(second.run(&["sync", "--export"]).text(), list);
 }

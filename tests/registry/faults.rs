@@ -83,3 +83,25 @@ fn a_registry_that_serves_other_bytes() {
     fs::write(image, edited).unwrap();
     check(&pinned, "digest_mismatch", "other bytes");
 }
+
+#[test]
+fn trouble_with_what_lies_beside_a_bundle_stops_it_only_if_it_may_pass() {
+    let Some(registry) = Registry::start() else {
+        return;
+    };
+    registry.publish(&manifest("1.1.0"), "notes");
+    let failing = |status: &'static str| {
+        Front::start(&registry.host, move |_, head| {
+            let is_beside = head.contains("/manifests/sha256-");
+            is_beside.then(|| response(status, "", ""))
+        })
+    };
+    let (closed, down) = (failing("403 Forbidden"), failing("502 Bad Gateway"));
+    let installed = Home::trusting("acme").install(&format!("{}/notes", closed.host));
+    assert_eq!(installed["trusted_as"], "acme");
+    check(
+        &format!("{}/notes", down.host),
+        "registry_unreachable",
+        "502",
+    );
+}

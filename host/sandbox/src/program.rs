@@ -272,6 +272,13 @@ fn explain(plugin: &PluginName, cause: &wasmtime::Error) -> Error {
     if cause.is::<PoolConcurrencyLimitError>() {
         return Error::new(Code::Busy, "the sandbox has no room for another call");
     }
+    // Wasmtime keeps this error's type to itself.
+    if (cause.root_cause().to_string()).starts_with("too much data is being copied") {
+        let message = format!(
+            "{plugin} passed the host more data at once than twice limits.memory_mib allows"
+        );
+        return Error::new(Code::LimitExceeded, message);
+    }
     let what = match cause.downcast_ref::<Trap>() {
         Some(Trap::UnreachableCodeReached) => "it aborted".to_owned(),
         Some(Trap::StackOverflow) => "it overflowed its stack".to_owned(),

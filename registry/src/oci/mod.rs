@@ -5,6 +5,7 @@ mod layout;
 mod login;
 mod reference;
 mod search;
+mod signatures;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -15,11 +16,10 @@ use self::layout::{Descriptor, Document};
 pub use self::reference::Reference;
 use self::reference::{highest_release, version_of};
 pub use self::search::{Listing, search};
-use crate::{Bundle, Endorsement, Fetched, Source, cosign};
+use crate::{Bundle, Fetched, Source};
 
 /// The size of the largest manifest, page of names or signature.
 const MOST_DOCUMENT_BYTES: usize = 1 << 20;
-const MOST_SIGNATURES: usize = 32;
 const NAMES_A_PAGE: usize = 100;
 const MOST_PAGES: usize = 100;
 
@@ -147,45 +147,6 @@ impl Remote {
         let bytes = bytes.ok_or_else(lacking)?;
         self.check(&bytes, &layer.digest)?;
         Ok(bytes)
-    }
-
-    fn endorsements(&self, of: &Digest) -> Result<Vec<Endorsement>> {
-        let layers = self.signature_layers(of)?.into_iter();
-        let small = layers.filter(|layer| layer.size <= MOST_DOCUMENT_BYTES as u64);
-        let mut found = Vec::new();
-        for layer in small {
-            let annotation = layer.annotations.get(cosign::LEGACY_ANNOTATION);
-            match (layer.media_type.as_str(), annotation) {
-                (cosign::LEGACY_LAYER, Some(signature)) => {
-                    found.extend(Endorsement::legacy(self.blob(&layer)?, signature, of));
-                }
-                (cosign::BUNDLE_LAYER, _) => {
-                    found.extend(Endorsement::bundled(&self.blob(&layer)?, of).unwrap_or_default());
-                }
-                _ => {}
-            }
-        }
-        Ok(found)
-    }
-
-    /// The layers under cosign's legacy tag, and those of every referrer: an index mislabels
-    /// cosign's entries, so they can't be told apart without reading each.
-    fn signature_layers(&self, of: &Digest) -> Result<Vec<Descriptor>> {
-        let tag = format!("sha256-{}", of.hex());
-        let legacy = self.document(&format!("{tag}.sig"))?.map(|it| it.1);
-        let mut layers = legacy.unwrap_or_default().layers;
-        layers.truncate(MOST_SIGNATURES);
-        // Registries without the referrers API say so with all manner of statuses and pages.
-        let native = self.0.get(&format!("referrers/{of}"), MOST_DOCUMENT_BYTES);
-        let index = match native.ok().flatten().and_then(|it| self.parse(&it).ok()) {
-            Some(index) => index,
-            None => self.document(&tag)?.map(|it| it.1).unwrap_or_default(),
-        };
-        for referrer in index.manifests.iter().flatten().take(MOST_SIGNATURES) {
-            let document = self.document(referrer.digest.as_str())?;
-            layers.extend(document.and_then(|it| it.1.layers.into_iter().next()));
-        }
-        Ok(layers)
     }
 
     fn check(&self, bytes: &[u8], expected: &Digest) -> Result<()> {

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 use tollgate_gate::admin::TeamList;
-use tollgate_gate::policy::Result;
+use tollgate_gate::policy::{Error, Result};
 
-use super::Context;
 use super::consent::Asking;
+use super::{Context, output};
 
 /// Bring this machine to a team's list of plugins, signers, grants and callers
 ///
@@ -17,11 +17,16 @@ use super::consent::Asking;
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
+  tollgate sync --export > team.toml
   tollgate sync team.toml --dry-run
   tollgate sync team.toml --yes")]
 pub struct Synchronise {
     /// The list, in TOML
-    file: PathBuf,
+    #[arg(required_unless_present = "export")]
+    file: Option<PathBuf>,
+    /// Print this machine as such a list, to be saved in the current folder
+    #[arg(long, conflicts_with_all = ["file", "dry_run", "allow_unsigned", "yes"])]
+    export: bool,
     /// Show the difference and stop
     #[arg(long, conflicts_with = "yes")]
     dry_run: bool,
@@ -36,9 +41,14 @@ impl Synchronise {
     pub fn run(self, context: &Context) -> Result<()> {
         let session = context.session()?;
         let admin = session.admin("sync")?;
+        let Some(file) = &self.file else {
+            let unknown = |cause| Error::io("find the current folder", &cause);
+            let here = std::env::current_dir().map_err(unknown)?;
+            return output::write(admin.export_list(&here)?.as_bytes());
+        };
         let changes = self.asking.watched("comparing", |watch, consent| {
             let list = TeamList {
-                file: self.file.clone(),
+                file: file.clone(),
                 allow_unsigned: self.allow_unsigned,
                 watch,
             };

@@ -107,7 +107,9 @@ fn effects(callable: &Callable) -> String {
 /// What a schema allows, in a word or a few.
 fn kind(schema: &Value) -> String {
     let either = |choices: &Vec<Value>, name: fn(&Value) -> String| {
-        let names = choices.iter().map(name);
+        let mut names: Vec<String> = choices.iter().map(name).collect();
+        names.dedup();
+        let names = names.into_iter();
         listed(names.filter(|name| !name.is_empty() && name != "null"))
     };
     let branches = schema["anyOf"].as_array().or(schema["oneOf"].as_array());

@@ -12,6 +12,7 @@ use tollgate_policy::{
 use wasmtime::Store;
 use wasmtime::component::types::{ComponentFunc, ComponentItem};
 use wasmtime::component::{Component, Instance, Type, Val};
+use wasmtime_wasi::I32Exit;
 
 use self::values::identifier;
 use crate::host::Host;
@@ -101,9 +102,16 @@ pub(crate) async fn call(
         .map(parameter)
         .collect::<Result<Vec<Val>>>()?;
     let mut results = vec![Val::Bool(false); shape.results().len()];
-    function
-        .call_async(&mut *store, &parameters, &mut results)
-        .await?;
+    let ended = function.call_async(&mut *store, &parameters, &mut results);
+    if let Err(cause) = ended.await {
+        return match cause.downcast_ref() {
+            Some(I32Exit(0)) => Ok(json!({ "result": null })),
+            Some(I32Exit(_)) => Err(tool_error(export, Value::Null).into()),
+            None => Err(cause),
+        };
+    }
+    let least_bytes = results.iter().map(values::least_json_bytes).sum();
+    check_result_size(least_bytes, &store.data().limits)?;
 
     let to_json =
         |value: Option<Box<Val>>| value.map_or(Value::Null, |value| values::to_json(*value));

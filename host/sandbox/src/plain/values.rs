@@ -36,6 +36,13 @@ fn case_schema(name: &str, payload: Option<Type>) -> Option<Value> {
     )
 }
 
+fn cases_schema<'a>(cases: impl IntoIterator<Item = (&'a str, Option<Type>)>) -> Option<Value> {
+    let named = |(name, payload)| Some((name, case_schema(name, payload)?));
+    let (names, schemas): (Vec<_>, Vec<_>) = cases.into_iter().map(named).collect::<Option<_>>()?;
+    let description = format!("An object with one of these members: {}.", names.join(", "));
+    Some(json!({ "description": description, "anyOf": schemas }))
+}
+
 fn schema(kind: &Type) -> Option<Value> {
     let integer =
         |least: i64, most: u64| json!({ "type": "integer", "minimum": least, "maximum": most });
@@ -69,12 +76,7 @@ fn schema(kind: &Type) -> Option<Value> {
             let count = items.len();
             json!({ "type": "array", "prefixItems": items, "items": {}, "minItems": count, "maxItems": count })
         }
-        Type::Variant(variant) => one_of(
-            variant
-                .cases()
-                .map(|case| case_schema(case.name, case.ty))
-                .collect(),
-        )?,
+        Type::Variant(variant) => cases_schema(variant.cases().map(|it| (it.name, it.ty)))?,
         Type::Enum(names) => json!({ "type": "string", "enum": names.names().collect::<Vec<_>>() }),
         Type::Option(option) => match option.ty() {
             inner @ Type::Option(_) => {
@@ -82,10 +84,7 @@ fn schema(kind: &Type) -> Option<Value> {
             }
             inner => one_of(vec![schema(&inner), payload_schema(None)])?,
         },
-        Type::Result(result) => one_of(vec![
-            case_schema("ok", result.ok()),
-            case_schema("err", result.err()),
-        ])?,
+        Type::Result(result) => cases_schema([("ok", result.ok()), ("err", result.err())])?,
         Type::Flags(flags) => {
             let names: Vec<_> = flags.names().collect();
             json!({ "type": "array", "items": { "type": "string", "enum": names }, "uniqueItems": true })
@@ -190,6 +189,22 @@ pub(super) fn from_json(kind: &Type, json: &Value) -> Option<Val> {
         }
         _ => return None,
     })
+}
+
+/// No more than the length of the value's JSON. A list of bytes takes many times its size as a
+/// JSON tree, so one that is too long is refused before it is converted.
+pub(super) fn least_json_bytes(value: &Val) -> usize {
+    match value {
+        Val::String(text) => text.len(),
+        Val::List(items) | Val::Tuple(items) => {
+            items.len() + items.iter().map(least_json_bytes).sum::<usize>()
+        }
+        Val::Record(fields) => fields.iter().map(|it| least_json_bytes(&it.1)).sum(),
+        Val::Variant(_, inner) | Val::Option(inner) | Val::Result(Ok(inner) | Err(inner)) => {
+            inner.as_deref().map_or(1, least_json_bytes)
+        }
+        _ => 1,
+    }
 }
 
 pub(super) fn to_json(value: Val) -> Value {

@@ -18,6 +18,14 @@ impl Guest for Probe {
         std::fs::write(path, content).map_err(|cause| cause.to_string())
     }
 
+    fn zeros(count: u32) -> Vec<u8> {
+        vec![0; count as usize]
+    }
+
+    fn quit(status: i32) {
+        std::process::exit(status)
+    }
+
     fn surroundings() -> Vec<String> {
         let variables = std::env::vars().map(|(name, _)| name);
         variables.chain(std::env::args()).collect()

@@ -14,7 +14,7 @@ use tollgate_registry::{PublicKey, Source, TrustList};
 
 use crate::admin::Trusted;
 
-const VERSION: i64 = 1;
+pub(super) const VERSION: i64 = 1;
 const MOST_BYTES: u64 = 4 << 20;
 
 /// The list, checked, with its keys read and its paths made absolute.

@@ -1,6 +1,7 @@
 //! Bringing a machine to a team's list, all at once or not at all.
 
 mod changes;
+mod export;
 mod list;
 
 use std::collections::btree_map::Entry;
