@@ -16,6 +16,8 @@ use crate::{Error, Place, Skipped, description};
 
 /// Lines further apart than this, in font sizes, are not of one entry.
 const ENTRY_GAP: f32 = 2.2;
+/// Lines nearer than this are set as one paragraph.
+const LINE_GAP: f32 = 1.5;
 /// A gap like this ends a table, as far as rows with no date of their own go.
 const TABLE_GAP: f32 = 5.0;
 
@@ -113,6 +115,11 @@ struct Assembler<'a> {
     day: Option<PrintedDate>,
     /// Whether a dated line still waits for its amount, and what it said.
     begun: Option<String>,
+    /// That line stands close under an entry, as a value date may.
+    begun_is_close: bool,
+    /// The last paragraph that stood clear of the entries, and its last line. Where a row's date is
+    /// centred beside its description, this is how the description starts.
+    clear: Option<(String, &'a Line)>,
     /// Lines of text since the last entry, each with the gap above it.
     loose: Vec<(f32, String)>,
     /// The last line that was part of the table.
@@ -139,7 +146,7 @@ impl<'a> Assembler<'a> {
             .is_some_and(|cells| cells.is_indented && (self.is_open || self.begun.is_some()))
             && self
                 .last_line
-                .is_some_and(|last| line.distance_below(last) < 1.5);
+                .is_some_and(|last| line.distance_below(last) < LINE_GAP);
         if let Some(section) =
             vocabulary::section_title(&line.whole_text()).filter(|_| !is_description)
         {
@@ -183,11 +190,12 @@ impl<'a> Assembler<'a> {
             (_, false) => self.take_amount(line, cells, gap, tally)?,
             (Some(date), true) => {
                 self.abandon_begun(tally);
+                self.begun_is_close = self.is_open && gap.is_some_and(|gap| gap < LINE_GAP);
                 self.begun = Some(description::join([&*self.settle_loose(gap), &*cells.text]));
                 (self.day, self.is_open) = (Some(date.clone()), false);
                 true
             }
-            (None, true) => self.take_text(cells, gap),
+            (None, true) => self.take_text(line, cells, gap),
         };
         if is_row {
             self.last_line = Some(line);
@@ -206,10 +214,12 @@ impl<'a> Assembler<'a> {
             .then_some(found.label)
     }
 
-    fn take_text(&mut self, cells: Cells, gap: Option<f32>) -> bool {
+    fn take_text(&mut self, line: &'a Line, cells: Cells, gap: Option<f32>) -> bool {
         let is_near =
             gap.is_none_or(|gap| gap < ENTRY_GAP || (self.amounts_come_last && gap < TABLE_GAP));
         if !(cells.is_indented || cells.text.is_empty()) || !is_near {
+            let text = description::join([&*self.clear_above(line), &*cells.text]);
+            self.clear = cells.is_indented.then_some((text, line));
             return false;
         }
         if let Some(entry) = self.entries.last_mut().filter(|_| self.is_open) {
@@ -220,6 +230,15 @@ impl<'a> Assembler<'a> {
             None => self.loose.push((gap.unwrap_or(f32::INFINITY), cells.text)),
         }
         true
+    }
+
+    /// The paragraph that stood clear of the entries, if it runs on into `line`.
+    fn clear_above(&mut self, line: &Line) -> String {
+        let clear = self
+            .clear
+            .take()
+            .filter(|(_, last)| line.distance_below(last) < LINE_GAP);
+        clear.map(|(text, _)| text).unwrap_or_default()
     }
 
     fn take_amount(
@@ -267,7 +286,8 @@ impl<'a> Assembler<'a> {
             self.amounts_come_last |= self.begun.as_ref().is_some_and(|begun| !begun.is_empty());
             self.dates_are_shared |= self.begun.is_none();
         }
-        let above = self.settle_loose_before(gap, cells.date.is_none());
+        let mut above = self.settle_loose_before(gap, cells.date.is_none());
+        description::append(&mut above, &self.clear_above(line));
         let mut description = self.begun.take().unwrap_or(above);
         description::append(&mut description, &cells.text);
         self.day = cells.date.or(self.day.take());
@@ -319,7 +339,9 @@ impl<'a> Assembler<'a> {
                 .for_each(|(_, text)| description::append(&mut entry.description, text));
         }
         // Text at the top of a page is the page's own, unless it leads straight into an entry.
-        let leads_in = is_undated || lower.first().is_some_and(|(gap, _)| gap.is_finite());
+        let is_centred = gap.is_some_and(|gap| gap < LINE_GAP / 2.0);
+        let leads_in =
+            is_undated || is_centred || lower.first().is_some_and(|(gap, _)| gap.is_finite());
         let mut share = String::new();
         lower
             .iter()
@@ -328,10 +350,14 @@ impl<'a> Assembler<'a> {
         share
     }
 
-    /// Counts a dated line that never got an amount.
+    /// Gives a dated line that never got an amount to the entry close above it, or else counts it.
     fn abandon_begun(&mut self, tally: &mut Tally) {
-        if self.begun.take().is_some_and(|text| !text.is_empty()) {
-            tally.skip(Skipped::Note);
+        let Some(text) = self.begun.take().filter(|text| !text.is_empty()) else {
+            return;
+        };
+        match self.entries.last_mut().filter(|_| self.begun_is_close) {
+            Some(entry) => description::append(&mut entry.description, &text),
+            None => tally.skip(Skipped::Note),
         }
     }
 

@@ -251,7 +251,7 @@ fn value_under(line: &Line, label: &Range<usize>, next: &Line) -> Option<Figure>
     let mut phrases = next
         .phrases()
         .into_iter()
-        .filter(|_| next.distance_below(line) < 2.5);
+        .filter(|_| next.distance_below(line) < 3.6);
     amount(
         next,
         phrases.find(|words| next.extent(words).overlap(line.extent(label)) > 0.0)?,

@@ -105,7 +105,7 @@ pub fn label(text: &str) -> Option<Labelled> {
         word.starts_with(|c: char| c.is_ascii_digit())
             || KNOWN.fillers.get(word).is_some()
             || date_word(word).is_some()
-            || Currency::from_code(word).is_some()
+            || Currency::from_sign(word).is_some()
     });
     Some(Labelled {
         label,
