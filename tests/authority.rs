@@ -245,7 +245,7 @@ fn without_its_plugin_the_host_knows_no_ledger() {
 #[test]
 fn explain_shows_only_what_the_actions_classes_can_use() {
     let home = with_grant("--write");
-    let explained = |address| home.run(&["explain", address]).text();
+    let explained = |address| home.run(&["explain", address]).value()["can"].to_string();
     assert!(explained("honest.read").contains(&home.file("granted")));
     assert!(!explained("honest.nothing").contains(&home.file("granted")));
 }

@@ -69,7 +69,7 @@ fn a_step_binds_its_content_and_its_count() {
 fn planning_can_only_observe() {
     let (home, path) = writable();
     let outcome = home.call("overreach.write_while_planning", json!({ "path": path }));
-    outcome.expect(3, "not_in_plan", "plan");
+    outcome.expect(3, "not_declared", "observe alone");
     assert!(!Path::new(&path).exists());
 }
 

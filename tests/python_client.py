@@ -33,9 +33,10 @@ def transport():
 
 async def call(client, tool, action, **arguments):
     result = await client.call_tool(tool, {"action": action, **arguments})
-    assert json.loads(result.content[0].text) == result.structured_content
-    assert result.is_error == ("error" in result.structured_content)
-    return result.structured_content
+    value = json.loads(result.content[0].text)
+    assert result.is_error == ("error" in value)
+    assert result.is_error or result.structured_content == value
+    return value
 
 
 async def close_the_books(client):

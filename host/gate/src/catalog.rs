@@ -230,11 +230,26 @@ impl Catalog {
 
     /// Where a call names a tool and chooses the action by an argument, moves that into its address.
     pub(crate) fn select(&self, call: &mut Call) -> Result<()> {
-        let Some(selector) = self.selectors.get(&call.address) else {
+        let Some(members) = call.arguments.as_object_mut() else {
             return Ok(());
         };
-        let members = call.arguments.as_object_mut();
-        match members.and_then(|members| members.shift_remove(selector)) {
+        let Some(selector) = self.selectors.get(&call.address) else {
+            // Choosing is needless where the name leaves no choice, but it is no mistake.
+            let action = self
+                .names
+                .get(&call.address)
+                .map(|index| self.actions[*index].action());
+            if action.is_some_and(|action| {
+                members
+                    .get("action")
+                    .is_some_and(|chosen| *chosen == action.name)
+                    && action.input.value()["properties"].get("action").is_none()
+            }) {
+                members.shift_remove("action");
+            }
+            return Ok(());
+        };
+        match members.shift_remove(selector) {
             Some(Value::String(action)) => call.address = format!("{}.{action}", call.address),
             None | Some(Value::Null) => {}
             Some(_) => return Err(Error::bad_argument(selector, "must be an action's name")),
