@@ -20,6 +20,8 @@ const SOURCES: &[&str] = &[
     "sdk/src",
     "wit",
 ];
+/// What `plugin new` also writes into a project. Cargo can't see that the binary embeds these.
+const KITS: &[&str] = &["sdk/js", "sdk/python", "sdk/templates"];
 
 type Result<Value = ()> = std::result::Result<Value, Box<dyn Error>>;
 
@@ -38,7 +40,8 @@ fn embed() -> Result {
     let guests = target.join("guests");
 
     let folders = PLUGINS.iter().map(|name| root.join("plugins").join(name));
-    for source in SOURCES.iter().map(|path| root.join(path)).chain(folders) {
+    let sources = SOURCES.iter().chain(KITS).map(|path| root.join(path));
+    for source in sources.chain(folders) {
         println!("cargo::rerun-if-changed={}", source.display());
     }
     println!("cargo::rustc-env=TOLLGATE_GUESTS={}", guests.display());

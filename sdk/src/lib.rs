@@ -88,7 +88,8 @@ pub use tollgate_sdk_macros::action;
 ///
 /// `uses` lists the capabilities that it asks for: `store`, `files`, `artifacts`. `with` names a
 /// struct of the operator's [settings](context::settings). `by` renames the argument with which MCP
-/// clients choose among a tool's actions, where `action` is taken.
+/// clients choose among a tool's actions, where `action` is taken. A tool's name may be quoted, as
+/// one with a hyphen must be.
 ///
 /// ```text
 /// tollgate_sdk::plugin! {
@@ -108,7 +109,7 @@ macro_rules! plugin {
         plugin $name:literal $(uses [$($capability:ident),* $(,)?])? $(with $settings:ty)?;
         $(
             $(#[doc = $tool_documentation:literal])+
-            tool $tool:ident $(by $selector:literal)? { $($action:path),+ $(,)? }
+            tool $tool:tt $(by $selector:literal)? { $($action:path),+ $(,)? }
         )+
     ) => {
         /// The plugin's tools and actions.
@@ -119,7 +120,7 @@ macro_rules! plugin {
             capabilities: &[$($(stringify!($capability)),*)?],
             settings: $crate::optional!($($crate::export::input_schema::<$settings>)?),
             tools: &[$($crate::export::Tool {
-                name: stringify!($tool),
+                name: $crate::name!($tool),
                 documentation: &[$($tool_documentation),+],
                 selector: $crate::optional!($($selector)?),
                 actions: &[$(<$action as $crate::export::Declared>::ACTION),+],
@@ -149,6 +150,17 @@ macro_rules! plugin {
 
             $crate::bindings::export!(Exports with_types_in $crate::bindings);
         };
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! name {
+    ($word:ident) => {
+        stringify!($word)
+    };
+    ($quoted:literal) => {
+        $quoted
     };
 }
 

@@ -1,5 +1,6 @@
 //! The `tollgate` binary: three fronts over one gate. Each parses and prints, and decides nothing.
 
+mod author;
 mod blocking;
 mod cli;
 mod http;

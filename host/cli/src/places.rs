@@ -13,7 +13,12 @@ const BUILT_IN: &[BuiltIn] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
 
 /// The gate of the user's home, with the first-party plugins.
 pub fn open_gate() -> Result<Arc<Gate>> {
-    let mut options = Options::new(home()?, cache()?);
+    open_gate_in(home()?)
+}
+
+/// The gate of any home, which shares the user's compiled code.
+pub fn open_gate_in(home: PathBuf) -> Result<Arc<Gate>> {
+    let mut options = Options::new(home, cache()?);
     options.built_in = BUILT_IN.to_vec();
     Gate::open(options)
 }

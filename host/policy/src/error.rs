@@ -77,6 +77,8 @@ codes! {
     BadKey = "bad_key", Usage;
     /// The list given to `sync` has an unknown key or a wrong value.
     BadList = "bad_list", Usage;
+    /// A plugin's `plugin.toml`, source or test cases are missing or wrong.
+    BadProject = "bad_project", Usage;
 
     /// The bearer token is missing, unknown or revoked.
     Unauthorized = "unauthorized", Refusal;
@@ -159,6 +161,10 @@ codes! {
     BadRegistry = "bad_registry", Failure;
     /// The bytes are not those that the digest names.
     DigestMismatch = "digest_mismatch", Failure;
+    /// A plugin's build tools are missing, or refused its source.
+    BuildFailed = "build_failed", Failure;
+    /// A plugin did not do what one of its test cases expects.
+    TestFailed = "test_failed", Failure;
     /// The journal has been edited or cut short.
     JournalBroken = "journal_broken", Failure;
     /// The database failed.
