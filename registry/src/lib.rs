@@ -15,7 +15,7 @@ mod source;
 mod trust;
 
 pub use abilities::abilities;
-pub use bundle::{Bundle, Shape, pack};
+pub use bundle::{Bundle, Shape, pack, unpack};
 pub use cosign::Endorsement;
 pub use difference::{Difference, is_older};
 pub use imports::check_imports;

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
@@ -217,7 +218,7 @@ impl Gate {
     ) -> Result<Arc<Program>> {
         let on_compile = || watch.report(|| compiling(&plugin.manifest.name));
         self.sandbox(limits)?
-            .program(&plugin.component, on_compile, || plugin.bytes(&*self.state))
+            .program(&plugin.component, on_compile, || code(&plugin.bytes(&*self.state)?))
     }
 
     /// A component that may not be installed yet, compiled and checked against the host's imports.
@@ -229,7 +230,7 @@ impl Gate {
     ) -> Result<Arc<Program>> {
         let on_compile = || watch.report(|| compiling(name));
         self.sandbox(&self.limits()?)?
-            .program(bundle.digest(), on_compile, || Ok(bundle.bytes().into()))
+            .program(bundle.digest(), on_compile, || code(bundle.bytes()))
     }
 
     fn sandbox(&self, limits: &Limits) -> Result<Arc<Sandbox>> {
@@ -256,6 +257,11 @@ impl Gate {
             durability,
         })
     }
+}
+
+/// What is compiled of a bundle, so that packing or signing a component never compiles it again.
+fn code(bundle: &[u8]) -> Result<Cow<'static, [u8]>> {
+    tollgate_registry::unpack(bundle).map(Cow::Owned)
 }
 
 fn compiling(plugin: &PluginName) -> Progress {

@@ -38,9 +38,7 @@ impl Cache {
         on_miss: impl FnOnce(),
         bytes: impl FnOnce() -> Result<Cow<'a, [u8]>>,
     ) -> Result<Component> {
-        let path = self
-            .folder
-            .join(format!("{}-{:016x}.cwasm", digest.hex(), self.engine_hash));
+        let path = self.path(digest);
         if let Some(component) = self.read(&path) {
             return Ok(component);
         }
@@ -51,7 +49,13 @@ impl Cache {
         if let Some(component) = self.read(&path) {
             return Ok(component);
         }
-        let component = Component::from_binary(&self.engine, &bytes()?).map_err(|cause| {
+        // A bundle's code may have been compiled before it was packed, under the code's own digest.
+        let code = bytes()?;
+        let linked = fs::hard_link(self.path(&Digest::of(&code)), &path);
+        if let Some(component) = linked.ok().and_then(|()| self.read(&path)) {
+            return Ok(component);
+        }
+        let component = Component::from_binary(&self.engine, &code).map_err(|cause| {
             Error::new(
                 Code::BadBundle,
                 format!("the component cannot be compiled: {cause:#}"),
@@ -65,6 +69,11 @@ impl Cache {
         }
         // Mapped from its file, its pages are shared with other processes.
         Ok(self.read(&path).unwrap_or(component))
+    }
+
+    fn path(&self, digest: &Digest) -> PathBuf {
+        let name = format!("{}-{:016x}.cwasm", digest.hex(), self.engine_hash);
+        self.folder.join(name)
     }
 
     #[allow(unsafe_code, reason = "loading compiled code is what the cache is for")]

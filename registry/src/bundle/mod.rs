@@ -148,9 +148,14 @@ impl Bundle {
 
 /// The component with this manifest, in place of any manifest and signature that it had.
 pub fn pack(component: &[u8], manifest_json: &[u8]) -> Result<Vec<u8>> {
-    let mut bytes = sections::without(component, &[Manifest::SECTION, signature::SECTION])?;
+    let mut bytes = unpack(component)?;
     sections::append(&mut bytes, Manifest::SECTION, manifest_json);
     Ok(bytes)
+}
+
+/// The component alone, with no manifest and no signature.
+pub fn unpack(bundle: &[u8]) -> Result<Vec<u8>> {
+    sections::without(bundle, &[Manifest::SECTION, signature::SECTION])
 }
 
 #[cfg(test)]

@@ -51,7 +51,10 @@ pub fn build(context: &Context, project: &Project) -> Result<Built> {
     let bundle = project.own("bundle.wasm");
     let pack = |watch: Watch| {
         let (scratch, component) = (Scratch::open()?, Bundle::read(&component)?);
-        let json = scratch.operator.gate().describe(&component, watch.clone())?;
+        let json = scratch
+            .operator
+            .gate()
+            .describe(&component, watch.clone())?;
         let manifest = Manifest::parse(json.as_bytes())?;
         manifest.check()?;
         registry::check_imports(&component, &manifest)?;

@@ -101,7 +101,9 @@ fn look(project: &Path) -> Look {
             || (path.parent() == Some(project) && UNWATCHED.contains(&&*name))
     };
     let stamped = |path: PathBuf| {
-        let about = path.metadata().and_then(|it| Ok((it.len(), it.modified()?)));
+        let about = path
+            .metadata()
+            .and_then(|it| Ok((it.len(), it.modified()?)));
         (path, about.ok())
     };
     let files = disk::files_in(project, is_skipped);

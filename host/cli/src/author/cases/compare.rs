@@ -34,7 +34,11 @@ pub fn values(place: &str, expected: &Value, actual: &Value) -> Result<(), Strin
             Ok(())
         }
         _ if expected == actual => Ok(()),
-        _ => Err(format!("{place} is {}, not {}", shown(actual), shown(expected))),
+        _ => Err(format!(
+            "{place} is {}, not {}",
+            shown(actual),
+            shown(expected)
+        )),
     }
 }
 
@@ -66,8 +70,16 @@ mod tests {
 
     #[test]
     fn an_object_may_hold_more_and_a_list_may_not() {
-        check(json!({ "a": [{}] }), json!({ "a": [{ "b": 1 }], "c": 2 }), "");
-        check(json!([1]), json!([1, 2]), "result has 2 items, not 1. It is [1,2]");
+        check(
+            json!({ "a": [{}] }),
+            json!({ "a": [{ "b": 1 }], "c": 2 }),
+            "",
+        );
+        check(
+            json!([1]),
+            json!([1, 2]),
+            "result has 2 items, not 1. It is [1,2]",
+        );
         check(json!({ "a": 1 }), json!({}), "result has no a. It is {}");
     }
 

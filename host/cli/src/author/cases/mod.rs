@@ -40,7 +40,11 @@ impl Test {
             let lines = String::from_iter(verdicts.iter().map(for_people));
             format!("{lines}\n{passed} passed, {failed} failed")
         })?;
-        let message = format!("{} of {} failed", counted(failed, "case", "cases"), cases.len());
+        let message = format!(
+            "{} of {} failed",
+            counted(failed, "case", "cases"),
+            cases.len()
+        );
         match failed {
             0 => Ok(()),
             _ => Err(Error::new(Code::TestFailed, message)),
@@ -55,7 +59,10 @@ impl Test {
         if !cases.is_empty() {
             return Ok(cases);
         }
-        let named = self.filter.as_ref().map(|it| format!(" with {it:?} in its name"));
+        let named = self
+            .filter
+            .as_ref()
+            .map(|it| format!(" with {it:?} in its name"));
         let (tests, named) = (tests.display(), named.unwrap_or_default());
         let message = format!("no .toml file in {tests} has a case{named}");
         Err(Error::new(Code::BadProject, message))

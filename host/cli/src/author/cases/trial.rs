@@ -37,7 +37,8 @@ impl Trial {
         let gate = scratch.operator.gate();
         if let Some(settings) = &case.settings {
             let settings = to_json(&settings.clone().into(), &scratch.folder);
-            let config = serde_json::json!({ "plugins": { built.name.as_str(): { "settings": settings } } });
+            let config =
+                serde_json::json!({ "plugins": { built.name.as_str(): { "settings": settings } } });
             let unfit = |cause| Error::new(Code::BadProject, format!("settings: {cause}"));
             let config = toml::to_string(&config).map_err(unfit)?;
             disk::write(&gate.home().join("tollgate.toml"), config)?;
@@ -77,8 +78,14 @@ impl Trial {
         let waiting = outcome.as_ref().err();
         let waiting = waiting.filter(|error| error.code == Code::ApprovalRequired);
         let plan = waiting.and_then(|error| error.facts.get("plan").cloned());
-        if let Some(steps) = step.steps.clone().filter(|_| plan.is_some() || outcome.is_ok()) {
-            let planned = plan.as_ref().map_or(Value::Array(Vec::new()), |it| it["steps"].clone());
+        if let Some(steps) = step
+            .steps
+            .clone()
+            .filter(|_| plan.is_some() || outcome.is_ok())
+        {
+            let planned = plan
+                .as_ref()
+                .map_or(Value::Array(Vec::new()), |it| it["steps"].clone());
             compare::values("steps", &self.json(steps), &planned)?;
         }
         match plan.filter(|_| step.approve) {
@@ -92,7 +99,9 @@ impl Trial {
         self.check_artifacts(step, outcome.ok())?;
         step.files.iter().try_for_each(|(name, expected)| {
             let path = self.scratch.folder.join(&name.0);
-            let content = path.exists().then(|| std::fs::read(&path).unwrap_or_default());
+            let content = path
+                .exists()
+                .then(|| std::fs::read(&path).unwrap_or_default());
             compare::content(&name.0.to_string_lossy(), expected, content.as_deref())
         })
     }

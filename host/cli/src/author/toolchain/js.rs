@@ -33,14 +33,22 @@ pub fn build(shop: &Workshop<'_>) -> Result<PathBuf> {
     disk::write(&module, "")?;
     let mut bundler = shop.command("node");
     bundler.arg(tools.join("bundle.js"));
-    shop.run("read the modules", bundler.arg(project.own("sdk")).arg(&module))?;
+    shop.run(
+        "read the modules",
+        bundler.arg(project.own("sdk")).arg(&module),
+    )?;
 
     // No two builds give the same bytes, and each would have to be compiled anew.
     project.make("component.wasm", &[kit, &disk::read(&module)?], |out| {
         let contract = project.own("work").join("wit");
         kit::copy_contract(&contract)?;
         let mut command = jco(shop, &tools, "componentize");
-        command.arg(&module).arg("-w").arg(contract).arg("-o").arg(out);
+        command
+            .arg(&module)
+            .arg("-w")
+            .arg(contract)
+            .arg("-o")
+            .arg(out);
         command.args(["--disable", "http", "fetch-event"]);
         shop.run_slow("make the component", &mut command)
     })
@@ -54,7 +62,10 @@ fn install_tools(shop: &Workshop<'_>) -> Result<PathBuf> {
         copy("package.json")?;
         copy("package-lock.json")?;
         let mut npm = shop.command(NPM);
-        shop.run_slow("install jco", npm.arg("ci").args(QUIETLY).current_dir(tools))
+        shop.run_slow(
+            "install jco",
+            npm.arg("ci").args(QUIETLY).current_dir(tools),
+        )
     })?;
     copy("bundle.js")?;
     Ok(tools)
@@ -64,7 +75,9 @@ fn install_packages(shop: &Workshop<'_>) -> Result<()> {
     let folder = &shop.project.folder;
     let wanted = || {
         let files = ["package.json", "package-lock.json"].map(|name| folder.join(name));
-        files.map(|path| std::fs::read(path).unwrap_or_default()).concat()
+        files
+            .map(|path| std::fs::read(path).unwrap_or_default())
+            .concat()
     };
     // Inside node_modules, so that it goes when that is deleted.
     let stamp = folder.join("node_modules").join(".tollgate-installed");

@@ -35,7 +35,10 @@ pub fn build(shop: &Workshop<'_>) -> Result<PathBuf> {
         let mut pip = python(shop, &tools);
         pip.args(PIP_INSTALL).arg("--no-compile");
         pip.args(["--platform=any", "--python-version", GUEST_VERSION]);
-        pip.arg("--target").arg(packages).arg("-r").arg(&requirements);
+        pip.arg("--target")
+            .arg(packages)
+            .arg("-r")
+            .arg(&requirements);
         let doing = "install requirements.txt, whose packages must be pure Python";
         shop.run_slow(doing, &mut pip)
     })?;
@@ -49,14 +52,20 @@ pub fn build(shop: &Workshop<'_>) -> Result<PathBuf> {
 
     // No two builds give the same bytes, and each would have to be compiled anew.
     let source = project.folder.join("src");
-    project.make("component.wasm", &[kit, &wanted, &listing(&source)?], |out| {
-        let mut command = componentize_py(shop, &tools);
-        command.args(["componentize", "tollgate_exports", "-o"]).arg(out);
-        for folder in [&source, &project.own("sdk"), &packages] {
-            command.arg("--python-path").arg(folder);
-        }
-        shop.run_slow("make the component", &mut command)
-    })
+    project.make(
+        "component.wasm",
+        &[kit, &wanted, &listing(&source)?],
+        |out| {
+            let mut command = componentize_py(shop, &tools);
+            command
+                .args(["componentize", "tollgate_exports", "-o"])
+                .arg(out);
+            for folder in [&source, &project.own("sdk"), &packages] {
+                command.arg("--python-path").arg(folder);
+            }
+            shop.run_slow("make the component", &mut command)
+        },
+    )
 }
 
 fn install_tools(shop: &Workshop<'_>) -> Result<PathBuf> {

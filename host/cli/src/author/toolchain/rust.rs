@@ -34,7 +34,8 @@ pub fn build(shop: &Workshop<'_>) -> Result<PathBuf> {
     let mut files = made.last().into_iter().flat_map(|made| made.filenames);
     let component = files.find(|file| file.extension().is_some_and(|it| it == "wasm"));
     component.ok_or_else(|| {
-        let message = "cargo made no component. Under [lib] in Cargo.toml, set crate-type = [\"cdylib\"].";
+        let message =
+            "cargo made no component. Under [lib] in Cargo.toml, set crate-type = [\"cdylib\"].";
         Error::new(Code::BadProject, message)
     })
 }
@@ -46,5 +47,8 @@ fn check_target(shop: &Workshop<'_>) -> Result<()> {
         return Ok(());
     }
     let doing = format!("add the Rust target {TARGET}, as `rustup target add {TARGET}` does");
-    shop.run_slow(&doing, shop.command("rustup").args(["target", "add", TARGET]))
+    shop.run_slow(
+        &doing,
+        shop.command("rustup").args(["target", "add", TARGET]),
+    )
 }

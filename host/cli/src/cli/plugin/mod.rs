@@ -10,10 +10,13 @@ use clap::Subcommand;
 use tollgate_gate::policy::Result;
 
 use super::Context;
+use crate::author::Author;
 
-/// Install, manage and publish plugins
+/// Write, install, manage and publish plugins
 #[derive(Subcommand)]
 pub enum Plugin {
+    #[command(flatten)]
+    Author(Author),
     Install(install::Install),
     List(installed::List),
     Inspect(inspect::Inspect),
@@ -31,6 +34,7 @@ pub enum Plugin {
 impl Plugin {
     pub fn run(self, context: &Context) -> Result<()> {
         match self {
+            Plugin::Author(command) => command.run(context),
             Plugin::Install(command) => command.run(context),
             Plugin::List(command) => command.run(context),
             Plugin::Inspect(command) => command.run(context),
