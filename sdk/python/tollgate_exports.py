@@ -32,6 +32,7 @@ IMPORTED_LATE = [
     "encodings.utf_8_sig",
     "unicodedata",
 ]
+MOST_FRAMES = 32
 SOURCE_FOLDER = os.path.dirname(source.__file__) + "/"
 SDK_FOLDER = os.path.dirname(__file__) + "/"
 
@@ -70,21 +71,19 @@ def guarded[Value](work: Callable[[], Value]) -> Value:
     except Error as error:
         raise Err(error.for_host()) from None
     except BaseException as exception:
-        print(report(exception), file=sys.stderr, flush=True)
-        os._exit(1)
+        raise Err(Error("trap", report(exception)).for_host()) from None
     finally:
         sys.stdout.flush()
 
 
 def report(exception: BaseException) -> str:
-    """The traceback, with the author's lines and without the frames that lead to them."""
-    sys.stdout.flush()
-    lines = ["Traceback (most recent call last):"]
+    """The exception and its innermost frames, less the SDK's, with the author's lines."""
+    frames = []
     for frame, number in traceback.walk_tb(exception.__traceback__):
         file = frame.f_code.co_filename
         if file.startswith(SDK_FOLDER):
             continue
         shown = file.replace(SOURCE_FOLDER, "src/", 1) if file in SOURCE_LINES else file
-        lines.append(f'  File "{shown}", line {number}, in {frame.f_code.co_qualname}')
-        lines.extend(f"    {text.strip()}" for text in SOURCE_LINES.get(file, [])[number - 1 : number])
-    return "\n".join([*lines, f"{type(exception).__name__}: {exception}"])
+        text = "".join(SOURCE_LINES.get(file, [])[number - 1 : number]).strip()
+        frames.append(f"  at {frame.f_code.co_name} ({shown}:{number}) {text}".rstrip())
+    return "\n".join([f"{type(exception).__name__}: {exception}", *frames[::-1][:MOST_FRAMES]])

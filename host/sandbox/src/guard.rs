@@ -107,6 +107,11 @@ impl Guard {
         let is_well_formed = (1..=64).contains(&said.code.len()) && said.code.bytes().all(is_word);
         let claimed = wording::clipped(&said.code, 64).into_owned();
         let code = Code::from(said.code);
+        // An interpreter reports an uncaught exception so, since its own frames would say nothing.
+        if code == Code::Trap {
+            let words = wording::clipped(&said.message, MOST_MESSAGE_BYTES);
+            return Error::new(code, format!("{} crashed: {words}", self.authority.plugin));
+        }
         let is_its_own_to_use = matches!(
             code,
             Code::Plugin(_)

@@ -18,6 +18,14 @@ export function toBytes(content) {
 }
 
 /**
+ * The bindings run in a realm of their own, and their bytes would fail `instanceof Uint8Array`.
+ * @param {Uint8Array} bytes
+ */
+export function fromHost(bytes) {
+  return new Uint8Array(bytes);
+}
+
+/**
  * @param {Entries} entries
  * @returns {{ key: string, value: Uint8Array }[]}
  */

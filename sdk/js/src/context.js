@@ -2,6 +2,8 @@
 
 import * as host from "tollgate:plugin/context@1.0.0";
 
+import { fromHost } from "./content.js";
+
 /** @returns {string} Who called: `operator`, `agent`, or another caller's name. */
 export function caller() {
   return host.caller();
@@ -14,7 +16,7 @@ export function plannedAt() {
 
 /** @returns {Uint8Array} 32 random bytes, the same for a plan and its apply. */
 export function seed() {
-  return host.seed();
+  return fromHost(host.seed());
 }
 
 /**

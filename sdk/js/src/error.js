@@ -44,10 +44,13 @@ export function ask(operation) {
   try {
     return operation();
   } catch (thrown) {
-    if (!(thrown instanceof Error && "payload" in thrown)) {
+    // The bindings run in a realm of their own, so what they throw is no `instanceof Error` here.
+    /** @type {HostError | undefined} */
+    const refusal = Object(thrown).payload;
+    if (!refusal) {
       throw thrown;
     }
-    const { code, message, retryable, details } = /** @type {HostError} */ (thrown.payload);
+    const { code, message, retryable, details } = refusal;
     throw new ToolError(code, message, { retryable, details: details && JSON.parse(details) });
   }
 }

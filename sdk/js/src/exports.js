@@ -7,6 +7,8 @@ import { Plugin } from "./plugin.js";
 
 /** @import { Request } from "tollgate:plugin/tools@1.0.0" */
 
+const MOST_FRAMES = 32;
+
 if (!(plugin instanceof Plugin)) {
   throw new TypeError("src/plugin.js must end with `export default plugin`, a `Plugin`");
 }
@@ -29,10 +31,8 @@ async function guarded(work) {
   try {
     return await work();
   } catch (thrown) {
-    if (thrown instanceof ToolError) {
-      throw Object.assign(new Error(thrown.message), { payload: thrown.forHost() });
-    }
-    throw Object.assign(new Error(report(thrown)), { cause: undefined });
+    const error = thrown instanceof ToolError ? thrown : new ToolError("trap", report(thrown));
+    throw Object.assign(error, { payload: error.forHost() });
   }
 }
 
@@ -43,9 +43,9 @@ async function guarded(work) {
 function report(thrown) {
   /** @type {Record<string, string>} */
   const origins = Reflect.get(globalThis, "tollgateOrigins");
-  const stack = thrown instanceof Error ? (thrown.stack ?? "") : "";
+  const stack = String(Object(thrown).stack);
   const frames = [...stack.matchAll(/^(.*?)@.*:(\d+):\d+$/gm)].flatMap(([, name, line = ""]) =>
     line in origins ? [`  at ${name || "(anonymous)"} (${origins[line]})`] : [],
   );
-  return [String(thrown), ...frames].join("\n");
+  return [String(thrown), ...frames.slice(0, MOST_FRAMES)].join("\n");
 }

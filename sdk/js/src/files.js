@@ -4,7 +4,7 @@
 import * as host from "tollgate:plugin/files@1.0.0";
 import * as z from "zod";
 
-import { toBytes } from "./content.js";
+import { fromHost, toBytes } from "./content.js";
 import { ask, ToolError } from "./error.js";
 
 /** @import { Content } from "./content.js" */
@@ -60,7 +60,8 @@ export function exists(path) {
 
 /** @param {string} path @returns {Metadata[]} A folder's entries, sorted by name. */
 export function list(path) {
-  return ask(() => host.listFolder(path)).map(metadata);
+  const entries = ask(() => host.listFolder(path));
+  return Array.from(entries, metadata);
 }
 
 /**
@@ -78,7 +79,7 @@ export function* chunks(path, start = 0) {
         return;
       }
       offset += chunk.length;
-      yield chunk;
+      yield fromHost(chunk);
     }
   } finally {
     reader[DISPOSE]();

@@ -3,7 +3,7 @@
 
 import * as host from "tollgate:plugin/store@1.0.0";
 
-import { toBytes, toEntries } from "./content.js";
+import { fromHost, toBytes, toEntries } from "./content.js";
 import { ask } from "./error.js";
 
 /** @import { Content, Entries } from "./content.js" */
@@ -17,7 +17,7 @@ class Entry {
   /** @param {host.Entry} entry */
   constructor({ key, value }) {
     this.key = key;
-    this.value = value;
+    this.value = fromHost(value);
   }
 
   /** @returns {string} The value, read as UTF-8. */

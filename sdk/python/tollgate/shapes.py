@@ -41,7 +41,7 @@ class Member:
 
     hint: object
     is_required: bool
-    default: object = dataclasses.MISSING
+    default: object
 
 
 def shape_of(hint: Any, within: tuple[type, ...] = ()) -> Shape:
@@ -125,7 +125,7 @@ def _of_class(kind: Any, within: tuple[type, ...]) -> Shape:
         raise TypeError(f"{kind.__name__} holds itself, which a schema here cannot. Use `Any` there.")
     if typing.is_typeddict(kind):
         hints = typing.get_type_hints(kind, include_extras=True)
-        members = {name: Member(it, name in kind.__required_keys__) for name, it in hints.items()}
+        members = {name: Member(it, name in kind.__required_keys__, None) for name, it in hints.items()}
     elif isinstance(kind, type) and dataclasses.is_dataclass(kind):
         hints = typing.get_type_hints(kind, include_extras=True)
         members = {

@@ -69,7 +69,7 @@ pub fn build(shop: &Workshop<'_>) -> Result<PathBuf> {
 }
 
 fn install_tools(shop: &Workshop<'_>) -> Result<PathBuf> {
-    let pins = shop.project.own("sdk").join("requirements.txt");
+    let pins = shop.project.own("sdk/tools/requirements.txt");
     shop.project.make("tools", &[&disk::read(&pins)?], |tools| {
         let mut venv = shop.command(PYTHON);
         venv.args(["-m", "venv", "--clear"]).arg(tools);
@@ -90,10 +90,9 @@ fn python(shop: &Workshop<'_>, tools: &Path) -> Command {
     python
 }
 
-/// Its own launcher has the environment's path written into it, and fails once a project is moved.
 fn componentize_py(shop: &Workshop<'_>, tools: &Path) -> Command {
     let mut command = python(shop, tools);
-    command.args(["-c", "import componentize_py; componentize_py.script()"]);
+    command.arg(shop.project.own("sdk/tools/componentize.py"));
     command.args(["--quiet", "--world", "plugin", "--wit-path"]);
     command.arg(shop.project.own("wit"));
     command
