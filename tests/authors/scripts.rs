@@ -1,0 +1,74 @@
+//! Python and JavaScript. Each component takes a minute to make and compile, so one project of each
+//! holds both the template's actions and a probe of the whole SDK.
+
+use serde_json::json;
+
+use super::Project;
+use crate::harness::peers;
+
+#[test]
+fn the_python_template_is_tested_built_installed_and_called() {
+    if !peers::is_there("python3", &["-c", "import ensurepip"]) {
+        return;
+    }
+    let (project, source) = (Project::new("py-hello", "python"), "src/plugin.py");
+    let docstring = "\"\"\"Greet someone by name.\"\"\"";
+    project.edit(source, docstring, "# Forgotten.");
+    let refused = project.plugin(&["build"]);
+    refused.expect(1, "build_failed", "the action greet: it needs a docstring");
+    refused.expect(1, "build_failed", "File \"src/plugin.py\", line 23");
+    project.edit(source, "# Forgotten.", docstring);
+
+    project.write("requirements.txt", "six==1.17.0\n");
+    project.copy("tests/authors/probe.py", "src/probe.py");
+    project.edit(source, "from tollgate", "import probe, six\nfrom tollgate");
+    let asks = "[\"files\", \"store\", \"artifacts\"], settings=probe.Settings";
+    project.edit(source, "[\"files\"]", asks);
+    let last = "def greeting(";
+    project.edit(source, last, &format!("probe.register(plugin)\n{last}"));
+    check(&project, "py-hello", "at explode (src/probe.py:");
+}
+
+#[test]
+fn the_javascript_template_is_tested_built_installed_and_called() {
+    if !peers::is_there("npm", &["--version"]) {
+        return;
+    }
+    let (project, source) = (Project::new("js-hello", "js"), "src/plugin.js");
+    project.edit(source, "import *", "import * as probe from \"./probe.js\";\nimport *");
+    (project.plugin(&["build"])).expect(1, "build_failed", "./probe.js");
+
+    project.copy("tests/authors/probe.js", "src/probe.js");
+    project.edit(source, "effects:", "efects:");
+    (project.plugin(&["build"])).expect(1, "build_failed", "Unrecognized key: \"efects\"");
+    project.edit(source, "efects:", "effects:");
+
+    let asks = "[\"files\", \"store\", \"artifacts\"], settings: probe.settings";
+    project.edit(source, "[\"files\"]", asks);
+    let last = "export default";
+    project.edit(source, last, &format!("probe.register(plugin);\n{last}"));
+    check(&project, "js-hello", "at explode (src/probe.js:");
+}
+
+fn check(project: &Project, name: &str, frame: &str) {
+    project.copy("tests/authors/probe.toml", "tests/probe.toml");
+    assert_eq!(project.plugin(&["test"]).value()["passed"], 7);
+    let tested = std::fs::read(project.folder.join(".tollgate/bundle.wasm")).unwrap();
+    project.check_template(name);
+    let built = std::fs::read(project.folder.join(format!("dist/{name}.wasm"))).unwrap();
+    assert!(built == tested, "an unchanged project was built anew");
+
+    let call = |address| project.home.run(&["call", address]);
+    call("probe.crash").expect(1, "trap", frame);
+    let error = call("probe.fail").expect_error("too_hot");
+    assert_eq!(error["details"], json!({ "degrees": 90 }));
+    assert_eq!(error["retryable"], true);
+    // The component is a snapshot of a started interpreter, which must not have fixed its seed.
+    let random = || call("probe.facts").value()["random"].as_f64().unwrap();
+    assert_ne!(random(), random());
+
+    let journal = project.home.journal();
+    let crash = journal.iter().find(|entry| entry["outcome"] == "trap");
+    let log = json!(["warn: about to crash", "stdout: printed before the crash"]);
+    assert_eq!(crash.unwrap()["log"], log);
+}
