@@ -111,22 +111,51 @@ fn each_way_in_which_a_case_can_fail_is_reported_with_its_cause() {
     let failures = [
         (format!("{greet} = 'Boom'"), "the fuse was short"),
         (format!("{greet} = 'Boom'"), "at faulty_plugin::greeting"),
-        (format!("{greet} = 'Ada'\nresult.greeting = 'Hi'"), r#"result.greeting is "Hello, Ada!", not "Hi""#),
+        (
+            format!("{greet} = 'Ada'\nresult.greeting = 'Hi'"),
+            r#"result.greeting is "Hello, Ada!", not "Hi""#,
+        ),
         (format!("{greet} = 'Ada'\nerror = 'io'"), "not io"),
-        (format!("{greet} = ''\nerror = 'io'"), "failed with bad_arguments"),
-        (format!("{greet} = ''\nerror = 'bad_arguments'\nmessage = 'long'"), "not contain \"long\""),
-        (format!("{greet} = 'Ada'\napprove = true"), "no plan to approve"),
-        (format!("{greet} = 'Ada'\nartifacts.a = true"), "the artifact a does not exist"),
+        (
+            format!("{greet} = ''\nerror = 'io'"),
+            "failed with bad_arguments",
+        ),
+        (
+            format!("{greet} = ''\nerror = 'bad_arguments'\nmessage = 'long'"),
+            "not contain \"long\"",
+        ),
+        (
+            format!("{greet} = 'Ada'\napprove = true"),
+            "no plan to approve",
+        ),
+        (
+            format!("{greet} = 'Ada'\nartifacts.a = true"),
+            "the artifact a does not exist",
+        ),
         (save.to_owned(), "approve = true"),
-        (format!("{save}\napprove = true\nsteps = []"), "steps has 1 item, not 0"),
-        (format!("{save}\napprove = true\nfiles.a = 'Hi'"), r#"a holds "Hello, Ada!\n", not "Hi""#),
-        (format!("{greet} = 'Ada'\nfiles.'old/b' = false"), "old/b exists"),
+        (
+            format!("{save}\napprove = true\nsteps = []"),
+            "steps has 1 item, not 0",
+        ),
+        (
+            format!("{save}\napprove = true\nfiles.a = 'Hi'"),
+            r#"a holds "Hello, Ada!\n", not "Hi""#,
+        ),
+        (
+            format!("{greet} = 'Ada'\nfiles.'old/b' = false"),
+            "old/b exists",
+        ),
     ];
-    let case = |(call, _): &(String, _)| format!("[[case]]\nname = 'wrong'\nfixtures = 'start'\n[[case.call]]\n{call}\n");
+    let case = |(call, _): &(String, _)| {
+        format!("[[case]]\nname = 'wrong'\nfixtures = 'start'\n[[case.call]]\n{call}\n")
+    };
     let cases = String::from_iter(failures.iter().map(case));
     project.write("tests/start/old/b", "");
     // As Notepad saves it.
-    project.write("tests/wrong.toml", format!("\u{feff}{cases}").replace('\n', "\r\n"));
+    project.write(
+        "tests/wrong.toml",
+        format!("\u{feff}{cases}").replace('\n', "\r\n"),
+    );
 
     let outcome = project.plugin(&["test"]);
     outcome.expect(1, "test_failed", "12 cases of 15 failed");
@@ -149,9 +178,18 @@ fn cases_that_could_pass_by_mistake_are_refused_before_anything_is_built() {
         (format!("{start}reslt = {{}}"), "unknown field `reslt`"),
         (format!("{start}message = 'x'"), "names no `error`"),
         (format!("{start}error = 'io'\nresult = {{}}"), "both"),
-        (format!("{start}files.'../a' = false"), "within the case's folder"),
-        (format!("{start}files.'{{folder}}/a' = false"), "within the case's folder"),
-        ("[[case]]\nname = 'a'\ncall = []".to_owned(), "makes no call"),
+        (
+            format!("{start}files.'../a' = false"),
+            "within the case's folder",
+        ),
+        (
+            format!("{start}files.'{{folder}}/a' = false"),
+            "within the case's folder",
+        ),
+        (
+            "[[case]]\nname = 'a'\ncall = []".to_owned(),
+            "makes no call",
+        ),
     ] {
         project.write("tests/cases.toml", cases);
         project.plugin(&["test"]).expect(2, "bad_project", words);
@@ -202,9 +240,16 @@ fn dev_reloads_for_a_connected_client_and_serves_the_last_good_build() {
     assert!(has(&mut client, "live_greet"));
 
     project.edit("src/lib.rs", "fn greet(", "fn welcome(");
-    eventually(|| fs::read_to_string(&errors).ok().filter(|it| it.contains("build_failed")));
+    eventually(|| {
+        fs::read_to_string(&errors)
+            .ok()
+            .filter(|it| it.contains("build_failed"))
+    });
     let ada = json!({ "name": "Ada" });
-    assert_eq!(client.call("live_greet", ada.clone())["greeting"], "Hello, Ada!");
+    assert_eq!(
+        client.call("live_greet", ada.clone())["greeting"],
+        "Hello, Ada!"
+    );
 
     project.edit("src/lib.rs", "{ greet, save }", "{ welcome, save }");
     assert_eq!(served(), json!(["live.welcome", "live.save"]));

@@ -4,6 +4,7 @@
 mod harness;
 
 mod authority;
+mod authors;
 mod callers;
 mod command_line;
 mod compatibility;

@@ -1,6 +1,16 @@
 // A second tool for the JavaScript template, which uses every part of the SDK.
 
-import { artifacts, context, files, log, Pattern, progress, Step, store, ToolError } from "tollgate";
+import {
+  artifacts,
+  context,
+  files,
+  log,
+  Pattern,
+  progress,
+  Step,
+  store,
+  ToolError,
+} from "tollgate";
 import * as z from "zod";
 
 export const settings = z.object({ colour: z.string().default("grey") });
@@ -125,7 +135,9 @@ export function register(plugin) {
     input: z.object({ folder: files.path, stray: z.boolean().default(false) }),
     plan({ folder }) {
       const at = (name) => files.join(folder, name);
-      const write = Step.writeFile(Pattern.startingWith(at("new")), "").withAnyContent().atMost(2);
+      const write = Step.writeFile(Pattern.startingWith(at("new")), "")
+        .withAnyContent()
+        .atMost(2);
       const steps = [Step.renameFile(at("a"), at("b")), Step.removeFile(at("c")), write];
       return { summary: "Shuffle", steps };
     },

@@ -8,7 +8,18 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
-from tollgate import Error, Path, Pattern, Plan, Step, artifacts, context, log, progress, store
+from tollgate import (
+    Error,
+    Path,
+    Pattern,
+    Plan,
+    Step,
+    artifacts,
+    context,
+    log,
+    progress,
+    store,
+)
 
 
 @dataclass
@@ -45,7 +56,9 @@ def register(plugin):
     tool = plugin.tool("probe", "Uses every part of the SDK.")
 
     @tool.action(default=True, aliases=["probe.mirror"])
-    def echo(order: Order, copies: Annotated[int, {"minimum": 1}] = 1) -> dict[str, Any]:
+    def echo(
+        order: Order, copies: Annotated[int, {"minimum": 1}] = 1
+    ) -> dict[str, Any]:
         """Returns its arguments."""
         assert isinstance(order.size, Size) and isinstance(order.price, Decimal)
         assert datetime.strptime(str(order.day), "%Y-%m-%d").date() == order.day
@@ -87,7 +100,9 @@ def register(plugin):
     def recall() -> dict[str, Any]:
         """Reads the store."""
         forward = [int(value) for _, value in store.working.scan(prefix="n/")]
-        backward = [int(value) for _, value in store.working.scan(prefix="n/", reverse=True)]
+        backward = [
+            int(value) for _, value in store.working.scan(prefix="n/", reverse=True)
+        ]
         return {
             "count": len(forward),
             "is_mirrored": forward == backward[::-1],
@@ -125,7 +140,9 @@ def register(plugin):
         steps = [
             Step.rename_file(folder / "a", folder / "b"),
             Step.remove_file(folder / "c"),
-            Step.write_file(Pattern.starting_with(folder / "new"), "").with_any_content().at_most(2),
+            Step.write_file(Pattern.starting_with(folder / "new"), "")
+            .with_any_content()
+            .at_most(2),
         ]
         return Plan("Shuffle", steps)
 

@@ -35,7 +35,11 @@ fn the_javascript_template_is_tested_built_installed_and_called() {
         return;
     }
     let (project, source) = (Project::new("js-hello", "js"), "src/plugin.js");
-    project.edit(source, "import *", "import * as probe from \"./probe.js\";\nimport *");
+    project.edit(
+        source,
+        "import *",
+        "import * as probe from \"./probe.js\";\nimport *",
+    );
     (project.plugin(&["build"])).expect(1, "build_failed", "./probe.js");
 
     project.copy("tests/authors/probe.js", "src/probe.js");

@@ -1,18 +1,23 @@
 //! Formatting, linters and type checkers, for each language in the repository.
 
+mod js;
+mod projects;
+mod python;
+
 use anyhow::Result;
 use xshell::cmd;
 
 use crate::checkout::{Checkout, stage};
-use crate::peers;
 use crate::wasm_target::{self, TARGET};
 
 const WORKSPACES: [&str; 2] = ["Cargo.toml", "plugins/Cargo.toml"];
 
 pub fn run(checkout: &Checkout) -> Result<()> {
     stage("rustfmt", || rustfmt(checkout))?;
-    stage("Python", || python(checkout))?;
-    stage("clippy", || clippy(checkout))
+    stage("Python", || python::run(checkout))?;
+    stage("JavaScript", || js::run(checkout))?;
+    stage("clippy", || clippy(checkout))?;
+    stage("Rust projects", || projects::run(checkout))
 }
 
 fn rustfmt(checkout: &Checkout) -> Result<()> {
@@ -36,11 +41,4 @@ fn clippy(checkout: &Checkout) -> Result<()> {
         cmd!(shell, "cargo clippy --locked --workspace --manifest-path {workspace} {targets...} -- -D warnings").run()?;
     }
     Ok(())
-}
-
-fn python(checkout: &Checkout) -> Result<()> {
-    peers::python_packages(checkout)?;
-    let shell = checkout.shell()?;
-    cmd!(shell, "ruff check --no-cache .").run()?;
-    Ok(cmd!(shell, "ruff format --no-cache --check .").run()?)
 }

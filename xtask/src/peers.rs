@@ -10,8 +10,9 @@ use crate::checkout::Checkout;
 
 const PYTHON_PACKAGES: &[&str] = &[
     "beancount==3.2.0",
+    "componentize-py==0.25.1",
     "mcp==2.4.1",
-    "mypy==1.19.1",
+    "mypy==2.5.0",
     "openapi-spec-validator==0.7.2",
     "ruff==0.14.10",
 ];

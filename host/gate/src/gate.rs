@@ -218,7 +218,9 @@ impl Gate {
     ) -> Result<Arc<Program>> {
         let on_compile = || watch.report(|| compiling(&plugin.manifest.name));
         self.sandbox(limits)?
-            .program(&plugin.component, on_compile, || code(&plugin.bytes(&*self.state)?))
+            .program(&plugin.component, on_compile, || {
+                code(&plugin.bytes(&*self.state)?)
+            })
     }
 
     /// A component that may not be installed yet, compiled and checked against the host's imports.

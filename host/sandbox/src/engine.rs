@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -15,6 +15,8 @@ use crate::cache::Cache;
 use crate::clock::Clock;
 use crate::host::Host;
 use crate::{Program, capabilities};
+
+const MOST_FRAMES: usize = 40;
 
 type Slot = Arc<Mutex<Option<Arc<Program>>>>;
 
@@ -38,6 +40,7 @@ impl Sandbox {
         };
         let mut config = Config::new();
         config.epoch_interruption(true);
+        config.wasm_backtrace_max_frames(NonZeroUsize::new(MOST_FRAMES));
         // The pool reserves terabytes of address space, which some machines refuse.
         let pooled = Engine::new(
             config

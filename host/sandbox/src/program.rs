@@ -16,7 +16,6 @@ use crate::{Ran, Request, Run, plain};
 
 const CONTRACT: &str = "1.0.0";
 const MOST_SUMMARY_BYTES: usize = 16 << 10;
-const MOST_FRAMES: usize = 32;
 
 /// What a plugin says that a call would change.
 #[derive(Debug, Default)]
@@ -298,6 +297,9 @@ fn explain(plugin: &PluginName, cause: &wasmtime::Error) -> Error {
         ),
         None => format!("function {}", frame.func_index()),
     };
-    let frames = backtrace.frames().iter().take(MOST_FRAMES);
-    error.with("backtrace", frames.map(name).collect::<Vec<_>>())
+    let mut names: Vec<String> = backtrace.frames().iter().map(name).collect();
+    // The frames by which a Rust panic aborts are always the same, and would bury the plugin's own.
+    let is_panic = |name: &String| name.starts_with("core::panicking::");
+    let own = names.iter().rposition(is_panic).map_or(0, |last| last + 1);
+    error.with("backtrace", names.split_off(own))
 }

@@ -95,7 +95,9 @@ export class Action {
     const result = await this.#definition.run(await this.#parse(json));
     const { data, error } = await this.#output.safeParseAsync(result ?? {});
     if (error) {
-      throw new TypeError(`the result of ${this.name} is not its output: ${z.prettifyError(error)}`);
+      throw new TypeError(
+        `the result of ${this.name} is not its output: ${z.prettifyError(error)}`,
+      );
     }
     return JSON.stringify(data);
   }

@@ -11,8 +11,8 @@ import { ask, ToolError } from "./error.js";
 /** @typedef {{ name: string, kind: host.Kind, size: number, modified?: Date }} Metadata */
 
 const LARGEST_READ = 1 << 20;
-// The engine has no `Symbol.dispose` of its own, and the bindings then use this name.
-const DISPOSE = /** @type {typeof Symbol.dispose} */ (Symbol.dispose ?? Symbol.for("dispose"));
+// Where the engine has no `Symbol.dispose`, the bindings use this name.
+const DISPOSE = Symbol.dispose ?? Symbol.for("dispose");
 
 /**
  * The schema of an argument that names a file, a folder or an `artifact:ID`. The host makes it
@@ -73,7 +73,7 @@ export function list(path) {
 export function* chunks(path, start = 0) {
   const reader = ask(() => host.open(path));
   try {
-    for (let offset = start; ; ) {
+    for (let offset = start; ;) {
       const chunk = ask(() => reader.readAt(BigInt(offset), LARGEST_READ));
       if (chunk.length === 0) {
         return;
@@ -82,7 +82,7 @@ export function* chunks(path, start = 0) {
       yield fromHost(chunk);
     }
   } finally {
-    reader[DISPOSE]();
+    Reflect.get(reader, DISPOSE).call(reader);
   }
 }
 

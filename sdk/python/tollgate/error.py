@@ -29,7 +29,7 @@ class Error(Exception):
         self.details = dict(details or {})
 
     @staticmethod
-    def bad_argument(field: str, problem: str) -> "Error":
+    def bad_argument(field: str, problem: str) -> Error:
         """An argument that fits its schema and is wrong all the same."""
         return Error("bad_arguments", f"{field}: {problem}", details={"field": field})
 
@@ -39,7 +39,9 @@ class Error(Exception):
         return types.Error(self.code, self.message, self.retryable, details)
 
 
-def ask[*Arguments, Value](operation: Callable[[*Arguments], Value], *arguments: *Arguments) -> Value:
+def ask[*Arguments, Value](
+    operation: Callable[[*Arguments], Value], *arguments: *Arguments
+) -> Value:
     """Performs a capability operation, and raises the host's refusal as an `Error`."""
     try:
         return operation(*arguments)

@@ -40,7 +40,7 @@ class Path:
     def __fspath__(self) -> str:
         return self.text
 
-    def __truediv__(self, name: str) -> "Path":
+    def __truediv__(self, name: str) -> Path:
         return Path(str(self._pure / name))
 
     @property
@@ -65,11 +65,11 @@ class Path:
         return self._pure.suffix
 
     @property
-    def parent(self) -> "Path":
+    def parent(self) -> Path:
         """The folder that holds it."""
         return Path(str(self._pure.parent))
 
-    def with_name(self, name: str) -> "Path":
+    def with_name(self, name: str) -> Path:
         """The path of `name` in the same folder."""
         return self.parent / name
 
@@ -91,7 +91,7 @@ class Path:
         """A folder's entries, sorted by name."""
         return [_metadata(entry) for entry in ask(host.list_folder, self.text)]
 
-    def iterdir(self) -> list["Path"]:
+    def iterdir(self) -> list[Path]:
         """The paths in a folder, sorted by name."""
         return [self / entry.name for entry in self.entries()]
 
@@ -115,7 +115,7 @@ class Path:
         """Creates or replaces the file atomically. Needs `write` and a `Step.write_file`."""
         ask(host.write, self.text, to_bytes(content))
 
-    def rename(self, to: "Path") -> None:
+    def rename(self, to: Path) -> None:
         """Renames the file, and never replaces one. Needs `write` and a `Step.rename_file`."""
         ask(host.rename, self.text, str(to))
 
@@ -125,7 +125,9 @@ class Path:
 
 
 def _metadata(about: host.Metadata) -> Metadata:
-    modified = None if about.modified is None else datetime.fromtimestamp(about.modified / 1000, UTC)
+    modified = (
+        None if about.modified is None else datetime.fromtimestamp(about.modified / 1000, UTC)
+    )
     return Metadata(about.name, about.kind.name.lower(), about.size, modified)
 
 

@@ -19,12 +19,12 @@ class Pattern:
     wildcard: Mapping[str, object]
 
     @staticmethod
-    def any() -> "Pattern":
+    def any() -> Pattern:
         """Any path that the grant allows."""
         return Pattern({"$any": True})
 
     @staticmethod
-    def starting_with(prefix: Path | str) -> "Pattern":
+    def starting_with(prefix: Path | str) -> Pattern:
         """Any path that starts with `prefix`."""
         return Pattern({"$prefix": str(prefix)})
 
@@ -42,30 +42,30 @@ class Step:
     max_count: int = 1
 
     @staticmethod
-    def write_file(path: Target, content: Content) -> "Step":
+    def write_file(path: Target, content: Content) -> Step:
         """One call of `Path.write`."""
         return Step("files.write", {"path": path}, {"": content})
 
     @staticmethod
-    def rename_file(path: Target, to: Target) -> "Step":
+    def rename_file(path: Target, to: Target) -> Step:
         """One call of `Path.rename`."""
         return Step("files.rename", {"from": path, "to": to}, {})
 
     @staticmethod
-    def remove_file(path: Target) -> "Step":
+    def remove_file(path: Target) -> Step:
         """One call of `Path.remove`."""
         return Step("files.remove", {"path": path}, {})
 
     @staticmethod
-    def append(entries: Mapping[str, Content]) -> "Step":
+    def append(entries: Mapping[str, Content]) -> Step:
         """One call of `store.sealed.append` with exactly these entries."""
         return Step("store.append", {}, dict(entries))
 
-    def with_any_content(self) -> "Step":
+    def with_any_content(self) -> Step:
         """Leaves the content open, where it can't be known beforehand."""
         return replace(self, content=None)
 
-    def at_most(self, count: int) -> "Step":
+    def at_most(self, count: int) -> Step:
         """Allows the operation up to `count` times."""
         return replace(self, max_count=count)
 
@@ -89,7 +89,11 @@ class Plan:
     """
 
     def __init__(
-        self, summary: str, steps: Iterable[Step] = (), *, relies_on: str | bytes | Iterable[Content] = ()
+        self,
+        summary: str,
+        steps: Iterable[Step] = (),
+        *,
+        relies_on: str | bytes | Iterable[Content] = (),
     ) -> None:
         self.summary = summary
         self.steps = list(steps)

@@ -10,7 +10,17 @@ from .shapes import Json, shape_of
 
 type Capability = Literal["store", "files", "artifacts"]
 type Effect = Literal[
-    "observe", "record", "capture", "act", "write", "commit", "lifecycle", "setting", "forward", "shell", "root"
+    "observe",
+    "record",
+    "capture",
+    "act",
+    "write",
+    "commit",
+    "lifecycle",
+    "setting",
+    "forward",
+    "shell",
+    "root",
 ]
 
 

@@ -1,4 +1,4 @@
-"""From a type annotation to its JSON Schema, and to the conversion of its values from and to JSON."""
+"""From a type annotation to its JSON Schema, and from JSON to its values and back."""
 
 import dataclasses
 import enum
@@ -73,7 +73,9 @@ def shape_of(hint: Any, within: tuple[type, ...] = ()) -> Shape:
     return _of_class(NoneType if hint is None else hint, within)
 
 
-def record(members: Mapping[str, Member], make: Callable[..., object], within: tuple[type, ...] = ()) -> Shape:
+def record(
+    members: Mapping[str, Member], make: Callable[..., object], within: tuple[type, ...] = ()
+) -> Shape:
     """An object of these members and no others, so that a misspelt one is never ignored."""
     shapes = {name: shape_of(member.hint, within) for name, member in members.items()}
     properties = {name: dict(shape.schema) for name, shape in shapes.items()}
@@ -122,10 +124,14 @@ def _of_class(kind: Any, within: tuple[type, ...]) -> Shape:
     if isinstance(kind, enum.EnumType):
         return _choice(list(kind))
     if kind in within:
-        raise TypeError(f"{kind.__name__} holds itself, which a schema here cannot. Use `Any` there.")
+        raise TypeError(
+            f"{kind.__name__} holds itself, which a schema here cannot. Use `Any` there."
+        )
     if typing.is_typeddict(kind):
         hints = typing.get_type_hints(kind, include_extras=True)
-        members = {name: Member(it, name in kind.__required_keys__, None) for name, it in hints.items()}
+        members = {
+            name: Member(it, name in kind.__required_keys__, None) for name, it in hints.items()
+        }
     elif isinstance(kind, type) and dataclasses.is_dataclass(kind):
         hints = typing.get_type_hints(kind, include_extras=True)
         members = {

@@ -3,7 +3,7 @@
 import re
 import sys
 
-import componentize_py
+import componentize_py  # type: ignore[import-untyped]
 
 # componentize-py mounts each folder of its path under a number: the source, the SDK, the packages.
 SDK_FRAME = re.compile(r'^  File "/1/.*\n(    .*\n)*', re.MULTILINE)
