@@ -1,7 +1,7 @@
 //! Publishing to, and installing from, a real OCI registry.
 
 mod cosign;
-mod distribution;
+pub mod distribution;
 mod faults;
 mod front;
 mod logins;
