@@ -169,7 +169,9 @@ impl Export {
     /// Nothing, for a resource's method or a function whose values JSON can't carry. It is named
     /// later, once the others are known.
     fn action(&self, effects: Effects) -> Option<Action> {
-        if self.name.starts_with('[') {
+        // componentize-py leaves this behind from starting its interpreter at build time.
+        let is_scaffolding = self.interface.as_deref() == Some("exports") && self.name == "init";
+        if self.name.starts_with('[') || is_scaffolding {
             return None;
         }
         let input = values::record_schema(self.function.params())?;
