@@ -1,7 +1,9 @@
 //! Pages of a list, small enough for an agent's context.
 
+use std::ops::Range;
+
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use tollgate_sdk::{Error, Result};
 
 const DEFAULT_LIMIT: usize = 50;
@@ -19,8 +21,16 @@ pub struct Paging {
 /// One page, and the size of the whole list.
 pub struct Page<T> {
     pub items: Vec<T>,
+    pub extent: Extent,
+    wanted: Range<usize>,
+}
+
+/// How far a list goes.
+#[derive(Clone, Copy, Default, Serialize, JsonSchema)]
+pub struct Extent {
+    /// How many there are, on all pages.
     pub count: usize,
-    /// The offset of the next page, if there is one.
+    /// The offset of the next page. Null on the last.
     pub next_offset: Option<usize>,
 }
 
@@ -41,21 +51,30 @@ impl Paging {
         self.offset.unwrap_or_default()
     }
 
-    /// Counts all the items and keeps those of this page.
-    pub fn cut<T>(self, all: impl IntoIterator<Item = Result<T>>) -> Result<Page<T>> {
-        let wanted = self.offset()..self.offset().saturating_add(self.limit()?);
-        let (mut items, mut count) = (Vec::new(), 0);
-        for item in all {
-            let item = item?;
-            if wanted.contains(&count) {
-                items.push(item);
-            }
-            count += 1;
-        }
+    /// A page to which the whole list is then offered.
+    pub fn page<T>(self) -> Result<Page<T>> {
         Ok(Page {
-            items,
-            count,
-            next_offset: (wanted.end < count).then_some(wanted.end),
+            items: Vec::new(),
+            extent: Extent::default(),
+            wanted: self.offset()..self.offset().saturating_add(self.limit()?),
         })
+    }
+
+    /// This page of a list.
+    pub fn cut<T>(self, all: impl IntoIterator<Item = T>) -> Result<Page<T>> {
+        let mut page = self.page()?;
+        all.into_iter().for_each(|item| page.offer(item));
+        Ok(page)
+    }
+}
+
+impl<T> Page<T> {
+    /// Counts the list's next item, and keeps it if it is on this page.
+    pub fn offer(&mut self, item: T) {
+        if self.wanted.contains(&self.extent.count) {
+            self.items.push(item);
+        }
+        self.extent.count += 1;
+        self.extent.next_offset = Some(self.wanted.end).filter(|end| *end < self.extent.count);
     }
 }

@@ -12,7 +12,7 @@ use super::events::{self, Event};
 use super::records::{self, Record};
 use super::tally::{self, Tally};
 use super::{FORMAT, Head, lookup};
-use crate::model::{Day, DocumentNumber, Effect, Transaction, TxId, words};
+use crate::model::{Day, DocumentNumber, Effect, Span, Transaction, TxId, words};
 
 /// How much is gathered for one trip to the host.
 const BATCH_BYTES: usize = 1 << 20;
@@ -148,6 +148,54 @@ impl Edit {
         let changed = book.rows()[position].clone();
         self.save(book)?;
         Ok(changed)
+    }
+
+    /// Changes any of a span's transactions, reading and writing each day once.
+    pub fn revise(
+        &mut self,
+        span: Span,
+        mut effects: impl FnMut(&Transaction) -> Result<Vec<Effect>>,
+    ) -> Result<()> {
+        if !self.unsent.is_empty() {
+            self.send()?;
+        }
+        for book in days::each(span) {
+            self.revise_day(book?, &mut effects)?;
+        }
+        Ok(())
+    }
+
+    /// Changes these transactions, each by what is given with it.
+    pub fn change_each<Given>(
+        &mut self,
+        given: &BTreeMap<TxId, Given>,
+        mut effects: impl FnMut(&Transaction, &Given) -> Vec<Effect>,
+    ) -> Result<()> {
+        for day in BTreeSet::from_iter(given.keys().map(|id| id.day())) {
+            let book = self.open(day)?;
+            self.revise_day(book, &mut |row| {
+                let own = given.get(&row.id);
+                Ok(own.map_or_else(Vec::new, |own| effects(row, own)))
+            })?;
+        }
+        Ok(())
+    }
+
+    fn revise_day(
+        &mut self,
+        mut book: DayBook,
+        effects: &mut dyn FnMut(&Transaction) -> Result<Vec<Effect>>,
+    ) -> Result<()> {
+        let mut position = 0;
+        while let Some(row) = book.rows().get(position) {
+            let count = book.rows().len();
+            for effect in effects(row)? {
+                book.change(position, effect)?;
+            }
+            // A withdrawn row leaves its place to the next.
+            position += usize::from(book.rows().len() == count);
+        }
+        self.save(book)
     }
 
     /// Stores the event, unless nothing changed.

@@ -35,6 +35,12 @@ pub(super) fn key(number: u64) -> String {
     format!("event/{number:010}")
 }
 
+/// The event of this number.
+pub fn get(number: u64) -> Result<Event> {
+    let event = Space::Working.get_json(&key(number))?;
+    event.ok_or_else(|| damaged(&key(number)))
+}
+
 /// Every event.
 pub fn all(newest_first: bool) -> impl Iterator<Item = Result<Event>> {
     let scan = Space::Working.scan_prefix("event/");

@@ -22,6 +22,8 @@ mod filter;
 mod lookup;
 mod rates;
 pub mod records;
+pub mod replay;
+pub mod sealed;
 pub mod sources;
 pub mod tally;
 

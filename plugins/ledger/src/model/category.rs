@@ -124,7 +124,8 @@ impl CategoryKind {
         }
     }
 
-    fn of_root(root: &str) -> Option<CategoryKind> {
+    /// The kind that a top-level account of double-entry books stands for, such as `Revenue`.
+    pub fn of_root(root: &str) -> Option<CategoryKind> {
         match root.trim().to_lowercase().as_str() {
             "income" | "revenue" => Some(CategoryKind::Income),
             "expense" | "expenses" => Some(CategoryKind::Expense),

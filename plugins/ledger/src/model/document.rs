@@ -91,6 +91,16 @@ impl Document {
         self.number.to_string()
     }
 
+    /// Whether it was read from this content, or its rows were taken from it.
+    pub fn is_of(&self, digest: &Digest) -> bool {
+        self.digest == *digest || self.context.as_ref() == Some(digest)
+    }
+
+    /// Whether its copy is text, with lines to show.
+    pub fn is_text(&self) -> bool {
+        !["pdf", "xlsx"].contains(&self.format.as_str())
+    }
+
     /// The days that it covers, unless it has no date at all.
     pub fn span(&self) -> Option<Span> {
         self.periods

@@ -258,6 +258,17 @@ impl Transaction {
         matches!(author, Some(Author::Person(_)))
     }
 
+    /// Whether a rule may classify it: no person has chosen or rejected its category, and it is
+    /// neither a matched transfer nor committed with a category.
+    pub fn is_open_to_rules(&self) -> bool {
+        let is_rejected = self.flag.as_ref().is_some_and(|flag| {
+            flag.kind == FlagKind::Classification && flag.resolution == Some(Resolution::Reject)
+        });
+        let is_sealed = self.posted.is_some() && self.decision.is_some();
+        let is_settled = self.is_chosen() || is_rejected || is_sealed;
+        self.void.is_none() && self.partner().is_none() && !is_settled
+    }
+
     /// Whether this document shows it.
     pub fn is_in(&self, document: DocumentNumber) -> bool {
         self.sources

@@ -2,11 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tollgate_sdk::store::{self, Space};
+use tollgate_sdk::store;
 use tollgate_sdk::{Error, Plan, Result, Step, action};
 
 use super::totals::StatedTotals;
-use crate::books::{Books, Chart, Edit, Facet, Filter, Order, damaged};
+use crate::books::{Books, Chart, Edit, Facet, Filter, Order, sealed};
 use crate::model::words::counted;
 use crate::model::{
     Account, AccountId, Day, Effect, Entry, Posted, Posting, Span, Transaction, TxId,
@@ -106,7 +106,7 @@ impl Draft {
         if let Some(posted) = &row.posted {
             numbers.clone_from(&posted.entries);
             if let Some(&last) = posted.entries.last().filter(|_| !posted.parts.is_empty()) {
-                numbers.push(self.seal(&sealed_entry(&self.account.id, last)?.reversed(last)));
+                numbers.push(self.seal(&sealed::entry(&self.account.id, last)?.reversed(last)));
                 self.reversed += 1;
             }
         }
@@ -183,17 +183,6 @@ fn refusal(account: &AccountId, unclassified: &[TxId]) -> Error {
         .with_detail("count", unclassified.len())
         .with_detail("tx_ids", ids)
         .with_detail("argument", "allow_unclassified")
-}
-
-/// One of an account's sealed entries.
-pub fn sealed_entry(account: &AccountId, number: u64) -> Result<Entry> {
-    let key = Entry::key(account, number);
-    let text = Space::Sealed
-        .get(&key)?
-        .and_then(|bytes| String::from_utf8(bytes).ok());
-    text.as_deref()
-        .and_then(Entry::parse)
-        .ok_or_else(|| damaged(&key))
 }
 
 fn plan_commit(arguments: Commit) -> Result<Plan> {
