@@ -11,12 +11,9 @@ pub fn read(path: &Path) -> Result<String> {
     if file.size() > MOST_BYTES {
         return Err(Error::new("too_large", format!("{name} is larger than 4 MiB.")));
     }
-    let (mut text, mut lines) = (String::new(), 1);
-    let read = ledger_statements::each_line(file, |line, number| {
-        // Blank lines keep their places, so that an error's line number is the file's.
-        text.extend((lines..number).map(|_| '\n'));
-        text.push_str(line);
-        lines = number;
+    let mut text = String::new();
+    let read = ledger_statements::each_line(file, |line, _| {
+        text.extend([line, "\n"]);
         true
     });
     read.map_err(|fault| Error::new("not_text", format!("{name}: {fault}")))?;

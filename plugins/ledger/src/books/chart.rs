@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use tollgate_sdk::Result;
+use tollgate_sdk::{Error, Result};
 
 use super::tally::Tally;
 use super::{Edit, Facet, records};
 use crate::model::{Amount, Category, CategoryKind, CategoryProfile, Schedule, words};
+
+const MOST_COMPARED: usize = 100;
 
 /// Every category, with what is needed to tell its kind.
 pub struct Chart {
@@ -52,21 +54,41 @@ impl Chart {
         self.profiles.contains_key(&category.key())
     }
 
+    /// What is known of a category that the caller names, or else what it may have meant.
+    pub fn known(&self, category: &Category) -> Result<CategoryProfile> {
+        if self.knows(category) {
+            return Ok(self.profile(category));
+        }
+        let advice = self.nearest(category).map(|known| format!(" Did you mean {known}?"));
+        let message = format!("There is no category {category}.{}", advice.unwrap_or_default());
+        Err(Error::new("unknown_category", message))
+    }
+
     /// The category as it is spelt in the books. A new one is added to them.
     pub fn enrol(&mut self, category: &Category, edit: &mut Edit) -> Result<Category> {
+        let mut new = Vec::new();
+        let spelt = self.spell(category, &mut new);
+        new.iter().try_for_each(|profile| edit.put(profile))?;
+        Ok(spelt)
+    }
+
+    /// The category as it is spelt in the books. A new one joins `new`, for the caller to store.
+    pub fn spell(&mut self, category: &Category, new: &mut Vec<CategoryProfile>) -> Category {
         if category.is_unclassified() {
-            return Ok(Category::unclassified());
+            return Category::unclassified();
         }
         let profile = self.profile(category);
         if !self.knows(category) {
-            if let Some(known) = self.nearest(category) {
+            // A script may make categories by the thousand, and each is compared with all.
+            let known = (new.len() < MOST_COMPARED).then(|| self.nearest(category));
+            if let Some(known) = known.flatten() {
                 let note = format!("{category} is a new category. Did you mean {known}?");
                 self.notes.push(note);
             }
-            edit.put(&profile)?;
+            new.push(profile.clone());
             self.profiles.insert(category.key(), profile.clone());
         }
-        Ok(profile.name)
+        profile.name
     }
 
     /// The known category that this one may be a slip for.

@@ -62,7 +62,8 @@ impl Rule {
     pub fn sort(rules: &mut [Rule]) {
         rules.sort_by_key(|rule| {
             let text = rule.when.description_contains.as_deref();
-            std::cmp::Reverse((rule.priority, text.map_or(0, str::len)))
+            let rank = std::cmp::Reverse((rule.priority, text.map_or(0, str::len)));
+            (rank, rule.name.to_lowercase())
         });
     }
 

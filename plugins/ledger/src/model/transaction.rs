@@ -83,6 +83,20 @@ pub struct Part {
     pub amount: Amount,
 }
 
+impl Part {
+    /// The parts, with those of one category made one.
+    pub fn merged(parts: impl IntoIterator<Item = Part>) -> Vec<Part> {
+        let mut merged: Vec<Part> = Vec::new();
+        for part in parts {
+            match merged.iter_mut().find(|own| own.category == part.category) {
+                Some(own) => own.amount += part.amount,
+                None => merged.push(part),
+            }
+        }
+        merged
+    }
+}
+
 /// Who classified a transaction.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Author {
@@ -125,6 +139,11 @@ impl Decision {
         }
     }
 
+    /// Whether a person made it.
+    pub fn is_chosen(&self) -> bool {
+        matches!(self.by, Author::Person(_))
+    }
+
     /// `Travel`, or `Travel + Meals` for a split.
     pub fn label(&self) -> String {
         let names: Vec<&str> = self
@@ -154,6 +173,19 @@ pub enum Resolution {
     Dismiss,
     Escalate,
     Defer,
+}
+
+impl Resolution {
+    /// The word for having answered so.
+    pub fn done(self) -> &'static str {
+        match self {
+            Resolution::Approve => "Approved",
+            Resolution::Reject => "Rejected",
+            Resolution::Dismiss => "Dismissed",
+            Resolution::Escalate => "Escalated",
+            Resolution::Defer => "Deferred",
+        }
+    }
 }
 
 /// A request that someone look at a transaction.
@@ -216,6 +248,13 @@ pub struct Transaction {
     pub posted: Option<Box<Posted>>,
 }
 
+/// As messages name it.
+impl fmt::Display for Transaction {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} {} {}", self.day(), self.amount, self.description)
+    }
+}
+
 impl Transaction {
     /// The booking date.
     pub fn day(&self) -> Day {
@@ -254,18 +293,21 @@ impl Transaction {
 
     /// Whether a person chose its category.
     pub fn is_chosen(&self) -> bool {
-        let author = self.decision.as_ref().map(|decision| &decision.by);
-        matches!(author, Some(Author::Person(_)))
+        self.decision.as_deref().is_some_and(Decision::is_chosen)
+    }
+
+    /// Whether a person has rejected the category that it was given.
+    pub fn is_rejected(&self) -> bool {
+        self.flag.as_ref().is_some_and(|flag| {
+            flag.kind == FlagKind::Classification && flag.resolution == Some(Resolution::Reject)
+        })
     }
 
     /// Whether a rule may classify it: no person has chosen or rejected its category, and it is
     /// neither a matched transfer nor committed with a category.
     pub fn is_open_to_rules(&self) -> bool {
-        let is_rejected = self.flag.as_ref().is_some_and(|flag| {
-            flag.kind == FlagKind::Classification && flag.resolution == Some(Resolution::Reject)
-        });
         let is_sealed = self.posted.is_some() && self.decision.is_some();
-        let is_settled = self.is_chosen() || is_rejected || is_sealed;
+        let is_settled = self.is_chosen() || self.is_rejected() || is_sealed;
         self.void.is_none() && self.partner().is_none() && !is_settled
     }
 

@@ -17,9 +17,14 @@ pub fn of(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// The words that name a payee: not the references, dates and card numbers that change each time.
-pub fn of_payee(text: &str) -> BTreeSet<String> {
+/// A description with no such word stands for itself.
+pub fn payee(text: &str) -> String {
     let lasting = |word: &String| word.len() > 1 && !word.contains(|c: char| c.is_ascii_digit());
-    of(text).filter(lasting).collect()
+    let words = Vec::from_iter(of(text).filter(lasting));
+    match words.is_empty() {
+        true => folded(text),
+        false => words.join(" "),
+    }
 }
 
 /// Whether one description is the other with words added, as when a bank's CSV and OFX differ.

@@ -59,15 +59,15 @@ impl Choice {
                 note: self.note.clone(),
                 partner: row.partner(),
             });
-            let doubt = (self.confidence < Confidence::REVIEW_THRESHOLD).then(|| {
-                format!(
-                    "{} is only {} sure of the category.",
-                    self.author, self.confidence
-                )
-            });
-            Ok(effects(row, decision, doubt))
+            Ok(effects(row, decision, doubt(&self.author, self.confidence)))
         })
     }
+}
+
+/// Why a person's choice needs a second look, if it does.
+pub fn doubt(author: &str, confidence: Confidence) -> Option<String> {
+    let is_doubtful = confidence < Confidence::REVIEW_THRESHOLD;
+    is_doubtful.then(|| format!("{author} is only {confidence} sure of the category."))
 }
 
 /// A void transaction takes no category.

@@ -115,11 +115,9 @@ pub fn split_transaction(arguments: Split) -> Result<Changed> {
     let mut parts: Vec<Part> = Vec::new();
     for (share, amount) in arguments.parts.iter().zip(amounts) {
         let category = chart.enrol(&share.category, &mut edit)?;
-        match parts.iter_mut().find(|part| part.category == category) {
-            Some(part) => part.amount += amount,
-            None => parts.push(Part { category, amount }),
-        }
+        parts.push(Part { category, amount });
     }
+    let parts = Part::merged(parts);
     let shares = parts
         .iter()
         .map(|part| format!("{} {}", part.category, part.amount));

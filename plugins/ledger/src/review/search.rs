@@ -149,14 +149,6 @@ fn facet_of(category: Category, notes: &mut Vec<String>) -> Result<Facet> {
         return Ok(Facet::Unclassified);
     }
     let chart = Chart::read()?;
-    if !chart.knows(&category) {
-        let advice = chart
-            .nearest(&category)
-            .map(|known| format!(" Did you mean {known}?"));
-        notes.push(format!(
-            "There is no category {category}.{}",
-            advice.unwrap_or_default()
-        ));
-    }
+    notes.extend(chart.known(&category).err().map(|error| error.message));
     Ok(Facet::Category(chart.profile(&category).name))
 }
