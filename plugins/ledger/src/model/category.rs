@@ -25,6 +25,11 @@ impl Category {
         Category("Transfer".to_owned())
     }
 
+    /// What a bank keeps of a transfer.
+    pub fn bank_fees() -> Category {
+        Category("Bank fees".to_owned())
+    }
+
     /// Whether this is a way to say that there is no category.
     pub fn is_unclassified(&self) -> bool {
         let spellings = ["unclassified", "uncategorized", "uncategorised"];

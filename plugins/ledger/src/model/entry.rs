@@ -2,13 +2,17 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use super::{AccountId, Amount, Currency, Day, TxId};
 
 /// One line of an entry.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Posting {
     /// A ledger account, such as `Expenses:Travel`. It holds no space.
     pub account: String,
+    /// A debit is positive.
     pub amount: Amount,
 }
 

@@ -10,7 +10,7 @@ use ledger_statements::Place;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{AccountNumber, Amount, Category, Confidence, Currency, Day, DocumentNumber, spelled};
+use super::{AccountNumber, Amount, Category, Confidence, Currency, Day, Document, DocumentNumber, spelled};
 
 /// `20250131-5f3a09c2d1`. It holds the date, so a transaction is found with no index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -309,6 +309,13 @@ impl Transaction {
         let is_sealed = self.posted.is_some() && self.decision.is_some();
         let is_settled = self.is_chosen() || self.is_rejected() || is_sealed;
         self.void.is_none() && self.partner().is_none() && !is_settled
+    }
+
+    /// Its first source, such as `jan.csv, line 7`, given the documents in the order of their numbers.
+    pub fn source_in(&self, documents: &[Document]) -> Option<String> {
+        let source = self.sources.first()?;
+        let position = documents.binary_search_by_key(&source.document, |each| each.number);
+        Some(format!("{}, {}", documents[position.ok()?].name, source.place))
     }
 
     /// Whether this document shows it.

@@ -12,3 +12,7 @@ pub mod remove;
 pub mod snapshot;
 mod stored;
 pub mod upsert;
+
+pub use derived::Subject;
+pub use entity::EntityId;
+pub use graph::{Direction, Graph};

@@ -1,5 +1,7 @@
 //! Sealing entries. A commit posts whatever makes the sealed entries agree with the working books.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tollgate_sdk::store;
@@ -48,8 +50,7 @@ struct Draft {
     /// The account, with its count of entries as it will be.
     account: Account,
     entries: Vec<store::Entry>,
-    /// In the order in which the transactions are stored.
-    postings: Vec<(TxId, Posted)>,
+    postings: BTreeMap<TxId, Posted>,
     reversed: usize,
     summary: String,
 }
@@ -83,7 +84,7 @@ impl Draft {
         let mut draft = Draft {
             account: account.clone(),
             entries: Vec::new(),
-            postings: Vec::new(),
+            postings: BTreeMap::new(),
             reversed: 0,
             summary: String::new(),
         };
@@ -128,13 +129,7 @@ impl Draft {
                 postings: [own].into_iter().chain(others).collect(),
             }));
         }
-        self.postings.push((
-            row.id,
-            Posted {
-                entries: numbers,
-                parts,
-            },
-        ));
+        self.postings.insert(row.id, Posted { entries: numbers, parts });
         Ok(())
     }
 
@@ -150,7 +145,7 @@ impl Draft {
     }
 
     fn summarise(&mut self, unclassified: usize, flagged: usize) {
-        let Some(((first, _), (last, _))) = self.postings.first().zip(self.postings.last()) else {
+        let Some((first, last)) = self.postings.keys().next().zip(self.postings.keys().next_back()) else {
             self.summary = format!("{} has nothing to commit", self.account.id);
             return;
         };
@@ -220,19 +215,7 @@ pub fn commit(arguments: Commit) -> Result<Committed> {
         store::append(&draft.entries)?;
     }
     let mut edit = Edit::begin("committed")?;
-    for day in draft
-        .postings
-        .chunk_by(|(left, _), (right, _)| left.day() == right.day())
-    {
-        let mut book = edit.open(day[0].0.day())?;
-        let mut waiting = day.iter().peekable();
-        for position in 0..book.rows().len() {
-            if let Some((_, posted)) = waiting.next_if(|(id, _)| *id == book.rows()[position].id) {
-                book.change(position, Effect::Committed(posted.clone()))?;
-            }
-        }
-        edit.save(book)?;
-    }
+    edit.change_each(&draft.postings, |_, posted| vec![Effect::Committed(posted.clone())])?;
     edit.put(&draft.account)?;
     edit.finish(draft.summary)?;
     Ok(committed)

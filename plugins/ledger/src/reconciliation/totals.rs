@@ -1,9 +1,10 @@
 //! A check of totals that the caller has worked out itself.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use tollgate_sdk::{Error, Result};
 
+use crate::findings::Finding;
 use crate::model::Amount;
 
 /// The caller's own figures.
@@ -17,17 +18,6 @@ pub struct StatedTotals {
     posting_amounts: Option<Vec<Amount>>,
 }
 
-/// Why the caller's figures don't hold.
-#[derive(Serialize, JsonSchema)]
-pub struct Block {
-    /// `totals_mismatch` or `imbalance_postings`.
-    pub code: &'static str,
-    /// The figures.
-    pub message: String,
-    /// By how much they are out.
-    pub difference: Amount,
-}
-
 impl StatedTotals {
     /// Whether any figure was given.
     pub fn is_given(&self) -> bool {
@@ -35,47 +25,35 @@ impl StatedTotals {
     }
 
     /// What is wrong with the figures that were given.
-    pub fn blocks(&self) -> Result<Vec<Block>> {
-        let mut blocks = Vec::new();
-        match (self.source_total, self.extracted_total) {
-            (Some(source), Some(extracted)) if source != extracted => blocks.push(Block {
-                code: "totals_mismatch",
-                message: format!("source_total is {source}, and extracted_total is {extracted}."),
-                difference: source - extracted,
-            }),
-            (Some(_), None) => {
-                return Err(Error::bad_argument(
-                    "extracted_total",
-                    "source_total needs it",
-                ));
+    pub fn findings(&self) -> Result<Vec<Finding>> {
+        let out_by = |difference: Amount, code, message| {
+            let finding = Finding { difference: Some(difference), ..Finding::error(code, message) };
+            (!difference.is_zero()).then_some(finding)
+        };
+        let totals = match (self.source_total, self.extracted_total) {
+            (Some(source), Some(extracted)) => {
+                let message = format!("source_total is {source}, and extracted_total is {extracted}.");
+                out_by(source - extracted, "totals_mismatch", message)
             }
-            (None, Some(_)) => {
-                return Err(Error::bad_argument(
-                    "source_total",
-                    "extracted_total needs it",
-                ));
-            }
-            _ => {}
-        }
+            (Some(_), None) => return Err(Error::bad_argument("extracted_total", "source_total needs it")),
+            (None, Some(_)) => return Err(Error::bad_argument("source_total", "extracted_total needs it")),
+            (None, None) => None,
+        };
         let sum: Amount = self.posting_amounts.iter().flatten().copied().sum();
-        blocks.extend((!sum.is_zero()).then(|| Block {
-            code: "imbalance_postings",
-            message: format!("posting_amounts add up to {sum}, not to zero."),
-            difference: sum,
-        }));
-        Ok(blocks)
+        let postings = out_by(sum, "imbalance_postings", format!("posting_amounts add up to {sum}, not to zero."));
+        Ok(totals.into_iter().chain(postings).collect())
     }
 
     /// Fails unless the figures that were given hold.
     pub fn require(&self) -> Result<()> {
-        let blocks = self.blocks()?;
-        let Some(first) = blocks.first() else {
+        let findings = self.findings()?;
+        let Some(first) = findings.first() else {
             return Ok(());
         };
-        let messages = Vec::from_iter(blocks.iter().map(|block| block.message.as_str()));
-        let codes = Vec::from_iter(blocks.iter().map(|block| block.code));
+        let messages = Vec::from_iter(findings.iter().map(|finding| finding.message.as_str()));
+        let codes = Vec::from_iter(findings.iter().map(|finding| finding.code));
         Err(Error::new(first.code, messages.join(" "))
-            .with_detail("difference", first.difference.to_string())
+            .with_detail("difference", first.difference.unwrap_or_default().to_string())
             .with_detail("blocked_reasons", codes))
     }
 }

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tollgate_sdk::{Error, Result};
 
+use super::selection::Selection;
 use crate::books::{Books, Chart, Converted, Converter, Facet, Filter, Order};
 use crate::model::words::counted;
 use crate::model::{
@@ -129,13 +130,14 @@ pub struct Report {
 impl Report {
     /// The totals alone.
     pub fn of(books: &Books, scope: &Scope) -> Result<Report> {
-        Report::visiting(books, scope, |_, _| Ok(()))
+        Report::visiting(books, scope, &Selection::default(), |_, _| Ok(()))
     }
 
-    /// The totals, showing each line that goes into them to `visit`.
+    /// The totals of a selection, showing each line that goes into them to `visit`.
     pub fn visiting(
         books: &Books,
         scope: &Scope,
+        selection: &Selection,
         mut visit: impl FnMut(&Transaction, &Line) -> Result<()>,
     ) -> Result<Report> {
         let mut report = Report {
@@ -156,8 +158,12 @@ impl Report {
             .rows(books, Order::OldestFirst)
         {
             let row = row?;
-            report.note(&row);
-            for part in row.parts() {
+            let mut parts = row.parts();
+            parts.retain(|part| selection.holds(&row, &part.category));
+            if !parts.is_empty() {
+                report.note(&row);
+            }
+            for part in parts {
                 let kind = kinds.entry(part.category.clone());
                 let kind = *kind.or_insert_with(|| report.chart.kind(&part.category));
                 let reported =

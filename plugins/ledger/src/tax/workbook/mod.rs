@@ -15,6 +15,7 @@ use tollgate_sdk::artifacts::{self, Artifact, OutputPath};
 use tollgate_sdk::{Error, Result, action};
 
 use super::report::{self, Profit, Report, Scope};
+use super::selection::Selection;
 use crate::books::{Books, Facet, Filter, MissingRate};
 use crate::model::{Currency, Schedule, Span};
 
@@ -73,7 +74,7 @@ pub fn export_workbook(ExportWorkbook { scope, .. }: ExportWorkbook) -> Result<E
     }
     let documents = books.documents()?;
     let mut listing = transactions::Listing::new(&books, &documents)?;
-    let report = Report::visiting(&books, &scope, |row, line| listing.add(row, line))?;
+    let report = Report::visiting(&books, &scope, &Selection::default(), |row, line| listing.add(row, line))?;
     let ranges = listing.ranges();
 
     let mut sheets = vec![

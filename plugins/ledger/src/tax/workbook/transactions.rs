@@ -74,16 +74,7 @@ impl<'a> Listing<'a> {
     pub fn add(&mut self, row: &Transaction, line: &Line) -> Result<()> {
         let account = &self.books.account(row.account)?.id;
         let decision = row.decision.as_deref();
-        let source = row.sources.first().and_then(|source| {
-            let position = self
-                .documents
-                .binary_search_by_key(&source.document, |each| each.number);
-            Some(format!(
-                "{}, {}",
-                self.documents[position.ok()?].name,
-                source.place
-            ))
-        });
+        let source = row.source_in(self.documents);
         let rate = line
             .reported
             .rate
