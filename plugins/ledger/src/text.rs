@@ -9,7 +9,10 @@ const MOST_BYTES: u64 = 4 << 20;
 pub fn read(path: &Path) -> Result<String> {
     let (file, name) = (files::open(path)?, path.file_name());
     if file.size() > MOST_BYTES {
-        return Err(Error::new("too_large", format!("{name} is larger than 4 MiB.")));
+        return Err(Error::new(
+            "too_large",
+            format!("{name} is larger than 4 MiB."),
+        ));
     }
     let mut text = String::new();
     let read = ledger_statements::each_line(file, |line, _| {

@@ -28,15 +28,23 @@ impl When {
     /// Refuses a range that holds no time.
     pub fn check(&self) -> Result<()> {
         match self.time_start.zip(self.time_end) {
-            Some((start, end)) if start.first > end.last => Err(Error::bad_argument("time_end", "it is before time_start")),
+            Some((start, end)) if start.first > end.last => {
+                Err(Error::bad_argument("time_end", "it is before time_start"))
+            }
             _ => Ok(()),
         }
     }
 
     /// Whether an event is one of these.
     pub fn admits(&self, event: &Event) -> bool {
-        let is_by = |name: &String| [Some(&event.caller), event.actor.as_ref()].into_iter().flatten().any(|own| own.eq_ignore_ascii_case(name));
-        self.time_start.is_none_or(|start| start.first <= event.time)
+        let is_by = |name: &String| {
+            [Some(&event.caller), event.actor.as_ref()]
+                .into_iter()
+                .flatten()
+                .any(|own| own.eq_ignore_ascii_case(name))
+        };
+        self.time_start
+            .is_none_or(|start| start.first <= event.time)
             && self.time_end.is_none_or(|end| event.time <= end.last)
             && self.actor.as_ref().is_none_or(is_by)
     }
@@ -102,7 +110,9 @@ impl EventView {
     /// The events of one transaction.
     pub fn all_of(id: TxId) -> Result<Vec<EventView>> {
         let touched = touched(&Subject::of(id))?.into_iter();
-        touched.map(|(number, effects)| Ok(EventView::of(events::get(number)?, effects))).collect()
+        touched
+            .map(|(number, effects)| Ok(EventView::of(events::get(number)?, effects)))
+            .collect()
     }
 }
 
@@ -111,7 +121,10 @@ fn touched(subject: &Subject) -> Result<BTreeMap<u64, Vec<String>>> {
     let mut touched: BTreeMap<u64, Vec<String>> = BTreeMap::new();
     for change in subject.changes() {
         let (event, change) = change?;
-        touched.entry(event).or_default().extend(subject.transaction.map(|_| change.effect.to_string()));
+        touched
+            .entry(event)
+            .or_default()
+            .extend(subject.transaction.map(|_| change.effect.to_string()));
     }
     Ok(touched)
 }
@@ -135,17 +148,34 @@ pub struct History {
 }
 
 /// List the events of the books, or of one transaction or document. Each edit is one event.
-#[action(effects(observe), timeout_seconds = 300, alias = "l3dg3rr_event_history")]
-pub fn event_history(EventHistory { about, when, paging }: EventHistory) -> Result<History> {
+#[action(
+    effects(observe),
+    timeout_seconds = 300,
+    alias = "l3dg3rr_event_history"
+)]
+pub fn event_history(
+    EventHistory {
+        about,
+        when,
+        paging,
+    }: EventHistory,
+) -> Result<History> {
     when.check()?;
     let subject = about.resolve(&Books::open()?)?;
-    let mut touched = (!subject.is_everything()).then(|| touched(&subject)).transpose()?;
-    let document = subject.document.filter(|_| subject.transaction.is_none()).map(|own| own.number);
+    let mut touched = (!subject.is_everything())
+        .then(|| touched(&subject))
+        .transpose()?;
+    let document = subject
+        .document
+        .filter(|_| subject.transaction.is_none())
+        .map(|own| own.number);
     let mut page = paging.page()?;
     for event in events::all(false) {
         let event = event?;
         let is_filed = document.is_some() && event.document == document;
-        let effects = touched.as_mut().map_or(Some(Vec::new()), |touched| touched.remove(&event.number));
+        let effects = touched
+            .as_mut()
+            .map_or(Some(Vec::new()), |touched| touched.remove(&event.number));
         if (effects.is_some() || is_filed) && when.admits(&event) {
             page.offer(EventView::of(event, effects.unwrap_or_default()));
         }

@@ -45,14 +45,27 @@ pub struct Log {
 }
 
 /// List each classification, flag and voiding of a transaction, with who made it and why.
-#[action(effects(observe), timeout_seconds = 300, alias = "l3dg3rr_query_audit_log")]
-pub fn query_audit_log(QueryLog { about, when, paging }: QueryLog) -> Result<Log> {
+#[action(
+    effects(observe),
+    timeout_seconds = 300,
+    alias = "l3dg3rr_query_audit_log"
+)]
+pub fn query_audit_log(
+    QueryLog {
+        about,
+        when,
+        paging,
+    }: QueryLog,
+) -> Result<Log> {
     when.check()?;
     let subject = about.resolve(&Books::open()?)?;
     let mut stamps = BTreeMap::new();
     for event in events::all(false) {
         let event = event?;
-        stamps.extend(when.admits(&event).then(|| (event.number, Stamp::from(&event))));
+        stamps.extend(
+            when.admits(&event)
+                .then(|| (event.number, Stamp::from(&event))),
+        );
     }
     // Changes are stored by day, so only the newest that the page may need are held.
     let needed = paging.offset().saturating_add(paging.limit()?);
@@ -60,7 +73,11 @@ pub fn query_audit_log(QueryLog { about, when, paging }: QueryLog) -> Result<Log
     let mut categories: BTreeMap<TxId, Option<String>> = BTreeMap::new();
     for change in subject.changes() {
         let (event, Change { id, effect, .. }) = change?;
-        if categories.keys().next().is_some_and(|other| other.day() != id.day()) {
+        if categories
+            .keys()
+            .next()
+            .is_some_and(|other| other.day() != id.day())
+        {
             categories.clear();
         }
         let (is_decision, previous_category) = match &effect {
@@ -68,7 +85,12 @@ pub fn query_audit_log(QueryLog { about, when, paging }: QueryLog) -> Result<Log
                 categories.insert(id, row.decision.as_deref().map(Decision::label));
                 (row.decision.is_some() || row.flag.is_some(), None)
             }
-            Effect::Classified(decision) => (true, categories.insert(id, decision.as_ref().map(Decision::label)).flatten()),
+            Effect::Classified(decision) => (
+                true,
+                categories
+                    .insert(id, decision.as_ref().map(Decision::label))
+                    .flatten(),
+            ),
             Effect::Flagged(_) | Effect::Voided(_) => (true, None),
             Effect::SeenAgain(_) | Effect::Withdrawn(_) | Effect::Committed(_) => (false, None),
         };
@@ -76,14 +98,22 @@ pub fn query_audit_log(QueryLog { about, when, paging }: QueryLog) -> Result<Log
             continue;
         };
         count += 1;
-        let entry = LogEntry { stamp: stamp.clone(), tx_id: id, change: effect.to_string(), previous_category };
+        let entry = LogEntry {
+            stamp: stamp.clone(),
+            tx_id: id,
+            change: effect.to_string(),
+            previous_category,
+        };
         newest.insert(Reverse((event, count)), entry);
         if newest.len() > needed {
             newest.pop_last();
         }
     }
     Ok(Log {
-        extent: Extent { count, next_offset: (needed < count).then_some(needed) },
+        extent: Extent {
+            count,
+            next_offset: (needed < count).then_some(needed),
+        },
         entries: newest.into_values().skip(paging.offset()).collect(),
     })
 }

@@ -28,19 +28,30 @@ pub struct Replayed {
 
 /// Rebuild the books from their events, and compare that with the stored transactions, totals,
 /// sealed entries and copies of files. Nothing is changed.
-#[action(effects(observe), timeout_seconds = 600, alias = "l3dg3rr_event_replay")]
+#[action(
+    effects(observe),
+    timeout_seconds = 600,
+    alias = "l3dg3rr_event_replay"
+)]
 pub fn event_replay(about: About) -> Result<Replayed> {
     let books = Books::open()?;
     let subject = about.resolve(&books)?;
     let (mut replay, mut transactions, mut rebuilt) = (Replay::new(&books), 0, None);
     replay.days(subject.span(), |row| {
-        let is_shown = subject.document.as_ref().is_none_or(|document| row.is_in(document.number));
-        transactions += u64::from(is_shown && subject.transaction.is_none_or(|only| only == row.id));
+        let is_shown = subject
+            .document
+            .as_ref()
+            .is_none_or(|document| row.is_in(document.number));
+        transactions +=
+            u64::from(is_shown && subject.transaction.is_none_or(|only| only == row.id));
         if subject.transaction == Some(row.id) {
             rebuilt = Some(row.clone());
         }
     })?;
-    subject.document.iter().try_for_each(|document| replay.copy(document))?;
+    subject
+        .document
+        .iter()
+        .try_for_each(|document| replay.copy(document))?;
     if subject.is_everything() {
         replay.the_rest()?;
     }
@@ -50,6 +61,8 @@ pub fn event_replay(about: About) -> Result<Replayed> {
         transactions,
         difference_count: replay.difference_count,
         differences: replay.differences,
-        transaction: rebuilt.map(|row| TransactionView::of(&books, &row)).transpose()?,
+        transaction: rebuilt
+            .map(|row| TransactionView::of(&books, &row))
+            .transpose()?,
     })
 }

@@ -28,9 +28,16 @@ pub struct Subject {
 impl About {
     /// Looks it up.
     pub fn resolve(&self, books: &Books) -> Result<Subject> {
-        let document = self.document_ref.as_deref().map(|name| raw::named_or_referred_to(books, name));
+        let document = self
+            .document_ref
+            .as_deref()
+            .map(|name| raw::named_or_referred_to(books, name));
         Ok(Subject {
-            transaction: self.tx_id.as_deref().map(|id| ever_held(books, id)).transpose()?,
+            transaction: self
+                .tx_id
+                .as_deref()
+                .map(|id| ever_held(books, id))
+                .transpose()?,
             document: document.transpose()?,
         })
     }
@@ -50,7 +57,10 @@ fn ever_held(books: &Books, id: &str) -> Result<TxId> {
 impl Subject {
     /// One transaction.
     pub fn of(id: TxId) -> Subject {
-        Subject { transaction: Some(id), document: None }
+        Subject {
+            transaction: Some(id),
+            document: None,
+        }
     }
 
     /// Whether nothing was named.
@@ -61,7 +71,8 @@ impl Subject {
     /// The days on which its transactions lie.
     pub fn span(&self) -> Span {
         let own = self.transaction.map(|id| Span::only(id.day()));
-        own.or_else(|| self.document.as_ref()?.span()).unwrap_or(Span::ALL)
+        own.or_else(|| self.document.as_ref()?.span())
+            .unwrap_or(Span::ALL)
     }
 
     /// The changes to its transactions with the numbers of their events: by day, then in order.
@@ -77,10 +88,13 @@ impl Subject {
             }
             match (effect, document) {
                 (Effect::Added(row), Some(own)) if row.is_in(own) => shown.insert(*id),
-                (Effect::SeenAgain(source), Some(own)) if source.document == own => shown.insert(*id),
+                (Effect::SeenAgain(source), Some(own)) if source.document == own => {
+                    shown.insert(*id)
+                }
                 _ => false,
             };
-            self.transaction.is_none_or(|only| only == *id) && (document.is_none() || shown.contains(id))
+            self.transaction.is_none_or(|only| only == *id)
+                && (document.is_none() || shown.contains(id))
         })
     }
 }

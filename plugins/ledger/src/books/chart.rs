@@ -59,8 +59,13 @@ impl Chart {
         if self.knows(category) {
             return Ok(self.profile(category));
         }
-        let advice = self.nearest(category).map(|known| format!(" Did you mean {known}?"));
-        let message = format!("There is no category {category}.{}", advice.unwrap_or_default());
+        let advice = self
+            .nearest(category)
+            .map(|known| format!(" Did you mean {known}?"));
+        let message = format!(
+            "There is no category {category}.{}",
+            advice.unwrap_or_default()
+        );
         Err(Error::new("unknown_category", message))
     }
 

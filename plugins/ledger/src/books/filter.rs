@@ -100,11 +100,6 @@ impl Filter {
         })
     }
 
-    /// All the transactions, oldest first.
-    pub fn collect(&self, books: &Books) -> Result<Vec<Transaction>> {
-        self.rows(books, Order::OldestFirst).collect()
-    }
-
     /// The count and totals. Only partial months are read, unless a condition is not tallied.
     pub fn totals(&self, books: &Books) -> Result<Totals> {
         let mut totals = Totals::default();

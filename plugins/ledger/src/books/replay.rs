@@ -51,10 +51,16 @@ impl<'a> Replay<'a> {
         let mut changes = events::changes(span).peekable();
         let mut stored = days::each(span).peekable();
         for done in 0.. {
-            let changed = changes.peek().map(|next| next.as_ref().map(|(_, change)| change.id.day()));
-            let kept = stored.peek().map(|next| next.as_ref().map(|book| book.day()));
+            let changed = changes
+                .peek()
+                .map(|next| next.as_ref().map(|(_, change)| change.id.day()));
+            let kept = stored
+                .peek()
+                .map(|next| next.as_ref().map(|book| book.day()));
             let next = changed.into_iter().chain(kept);
-            let next = next.collect::<Result<Vec<Day>, _>>().map_err(Clone::clone)?;
+            let next = next
+                .collect::<Result<Vec<Day>, _>>()
+                .map_err(Clone::clone)?;
             let Some(day) = next.into_iter().min() else {
                 break;
             };
@@ -66,7 +72,9 @@ impl<'a> Replay<'a> {
                 *self.changes.entry(event).or_default() += 1;
                 let id = change.id;
                 if change.apply(&mut rebuilt).is_none() {
-                    self.differs(format!("Event {event} changes {id}, which the history before it lacks."));
+                    self.differs(format!(
+                        "Event {event} changes {id}, which the history before it lacks."
+                    ));
                 }
             }
             let book = stored.next_if(|next| matches!(next, Ok(book) if book.day() == day));
@@ -90,7 +98,10 @@ impl<'a> Replay<'a> {
         for row in rebuilt {
             match stored.remove(&row.id) {
                 Some(same) if same == row => {}
-                Some(_) => self.differs(format!("{} is not stored as its history leaves it.", row.id)),
+                Some(_) => self.differs(format!(
+                    "{} is not stored as its history leaves it.",
+                    row.id
+                )),
                 None => self.differs(format!("{} is in the history, and is not stored.", row.id)),
             }
         }
@@ -113,11 +124,17 @@ impl<'a> Replay<'a> {
             let amounts = Vec::from_iter(amounts.map(|posting| posting.amount));
             match amounts.first() {
                 Some(own) if amounts.iter().copied().sum::<Amount>().is_zero() => net += *own,
-                _ => self.differs(format!("Entry {number} of {account} is not a balanced entry for {}.", row.id)),
+                _ => self.differs(format!(
+                    "Entry {number} of {account} is not a balanced entry for {}.",
+                    row.id
+                )),
             }
         }
         if net != posted.parts.iter().map(|part| part.amount).sum() {
-            self.differs(format!("The entries of {} post {net}, which is not what was committed.", row.id));
+            self.differs(format!(
+                "The entries of {} post {net}, which is not what was committed.",
+                row.id
+            ));
         }
         Ok(())
     }
@@ -125,7 +142,10 @@ impl<'a> Replay<'a> {
     /// A document's copy must still have its digest.
     pub fn copy(&mut self, document: &Document) -> Result<()> {
         if sources::digest(Kept::of(&document.digest))? != document.digest {
-            self.differs(format!("The copy of {} no longer has its digest.", document.name));
+            self.differs(format!(
+                "The copy of {} no longer has its digest.",
+                document.name
+            ));
         }
         Ok(())
     }
@@ -135,13 +155,22 @@ impl<'a> Replay<'a> {
         self.records()?;
         self.tallies()?;
         for account in &self.books.accounts {
-            let used = self.entries.get(&account.number).copied().unwrap_or_default();
+            let used = self
+                .entries
+                .get(&account.number)
+                .copied()
+                .unwrap_or_default();
             if used != account.entries || sealed::find(&account.id, used + 1)?.is_some() {
-                self.differs(format!("The history explains {used} sealed entries of {}, and it has another number.", account.id));
+                self.differs(format!(
+                    "The history explains {used} sealed entries of {}, and it has another number.",
+                    account.id
+                ));
             }
         }
         let documents = self.books.documents()?;
-        documents.iter().try_for_each(|document| self.copy(document))
+        documents
+            .iter()
+            .try_for_each(|document| self.copy(document))
     }
 
     fn records(&mut self) -> Result<()> {
@@ -151,19 +180,28 @@ impl<'a> Replay<'a> {
             count += 1;
             let met = self.changes.remove(&event.number).unwrap_or_default();
             if met != event.changes {
-                self.differs(format!("Event {} made {} changes, and {met} are stored.", event.number, event.changes));
+                self.differs(format!(
+                    "Event {} made {} changes, and {met} are stored.",
+                    event.number, event.changes
+                ));
             }
             rebuilt.extend(event.records);
         }
         if count != self.books.events || !self.changes.is_empty() {
-            self.differs(format!("There have been {} events, and {count} are stored.", self.books.events));
+            self.differs(format!(
+                "There have been {} events, and {count} are stored.",
+                self.books.events
+            ));
         }
         rebuilt.retain(|_, value| !value.is_null());
         for entry in Space::Working.scan_prefix(records::PREFIX) {
             let entry = entry?;
             let replayed = rebuilt.remove(&entry.key);
             if replayed.is_none() || replayed != entry.parse::<Value>().ok() {
-                self.differs(format!("{} is not stored as its history leaves it.", entry.key));
+                self.differs(format!(
+                    "{} is not stored as its history leaves it.",
+                    entry.key
+                ));
             }
         }
         for key in rebuilt.keys() {
@@ -182,7 +220,10 @@ impl<'a> Replay<'a> {
             let tally = rebuilt.get(month).unwrap_or(&none);
             overall.add(tally);
             if tally != stored.get(month).unwrap_or(&none) {
-                self.differs(format!("The stored totals of {} are not those of its history.", month.year_month()));
+                self.differs(format!(
+                    "The stored totals of {} are not those of its history.",
+                    month.year_month()
+                ));
             }
         }
         if overall != Tally::overall()? {

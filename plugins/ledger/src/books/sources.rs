@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 
-use tollgate_sdk::{Error, Result};
 use tollgate_sdk::store::{self, Space};
+use tollgate_sdk::{Error, Result};
 
 use crate::model::Digest;
 

@@ -97,7 +97,10 @@ pub struct Accounts {
 pub fn list_accounts() -> Result<Accounts> {
     let books = Books::open()?;
     let documents = books.documents()?;
-    let views = books.accounts.iter().map(|account| AccountView::of(&books, account, &documents));
+    let views = books
+        .accounts
+        .iter()
+        .map(|account| AccountView::of(&books, account, &documents));
     Ok(Accounts {
         accounts: views.collect::<Result<_>>()?,
     })
@@ -129,7 +132,10 @@ pub fn set_account(given: SetAccount) -> Result<AccountView> {
     let books = Books::open()?;
     let mut account = books.account_or_new(&given.account_id);
     let mut edit = Edit::begin("account_set")?;
-    let sealed_in = books.currency_of(account.number).stated().filter(|_| account.entries > 0);
+    let sealed_in = books
+        .currency_of(account.number)
+        .stated()
+        .filter(|_| account.entries > 0);
     if let Some((sealed, new)) = sealed_in.zip(given.currency)
         && sealed != new
     {
@@ -161,10 +167,19 @@ pub fn set_account(given: SetAccount) -> Result<AccountView> {
 
 fn rename(books: &Books, edit: &mut Edit, account: &mut Account, id: AccountId) -> Result<()> {
     if account.entries > 0 {
-        return Err(Error::bad_argument("rename_to", "its sealed entries bear the old name; set name instead"));
+        return Err(Error::bad_argument(
+            "rename_to",
+            "its sealed entries bear the old name; set name instead",
+        ));
     }
-    if books.account_named(&id).is_ok_and(|other| other.number != account.number) {
-        return Err(Error::bad_argument("rename_to", format!("{id} is another account")));
+    if books
+        .account_named(&id)
+        .is_ok_and(|other| other.number != account.number)
+    {
+        return Err(Error::bad_argument(
+            "rename_to",
+            format!("{id} is another account"),
+        ));
     }
     for mut rule in records::all::<Rule>()? {
         if rule.when.account_id.as_ref() == Some(&account.id) {

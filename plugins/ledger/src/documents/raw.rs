@@ -62,20 +62,29 @@ pub struct Context {
 }
 
 /// Show a document's lines as the bank wrote them, from the copy that the books keep.
-#[action(effects(observe), timeout_seconds = 120, alias = "l3dg3rr_get_raw_context")]
+#[action(
+    effects(observe),
+    timeout_seconds = 120,
+    alias = "l3dg3rr_get_raw_context"
+)]
 pub fn get_raw_context(arguments: RawContext) -> Result<Context> {
     let books = Books::open()?;
     let (document, place) = match (arguments.doc_ref.or(arguments.rkyv_ref), arguments.tx_id) {
         (Some(reference), None) => (named_or_referred_to(&books, &reference)?, None),
         (None, Some(id)) => {
             let source = books.transaction(&id)?.sources.swap_remove(0);
-            (books.document(&source.document.to_string())?, Some(source.place))
+            (
+                books.document(&source.document.to_string())?,
+                Some(source.place),
+            )
         }
         _ => return Err(Error::bad_argument("doc_ref", "give either it or tx_id")),
     };
     let mut paging = arguments.paging;
     if let Some(Place::Line(line)) = place {
-        paging.offset.get_or_insert(line.saturating_sub(LINES_BEFORE + 1) as usize);
+        paging
+            .offset
+            .get_or_insert(line.saturating_sub(LINES_BEFORE + 1) as usize);
         paging.limit.get_or_insert(15);
     }
     let first = (paging.offset() as u64).saturating_add(1);
@@ -85,9 +94,15 @@ pub fn get_raw_context(arguments: RawContext) -> Result<Context> {
         false => Default::default(),
     };
     let next_offset = lines.remove(&beyond).map(|_| beyond - 1);
-    let bytes = document.context.as_ref().map(small_copy).transpose()?.flatten();
+    let bytes = document
+        .context
+        .as_ref()
+        .map(small_copy)
+        .transpose()?
+        .flatten();
     let is_partial = !document.is_text() || (document.context.is_some() && bytes.is_none());
-    let advice = "The file has no lines of text to show. ledgerr_documents.export_document gives it whole.";
+    let advice =
+        "The file has no lines of text to show. ledgerr_documents.export_document gives it whole.";
     Ok(Context {
         doc_ref: document.id(),
         file: document.name,
@@ -102,18 +117,24 @@ pub fn get_raw_context(arguments: RawContext) -> Result<Context> {
 
 fn small_copy(digest: &Digest) -> Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
-    let length = Kept::of(digest).take(MOST_CONTEXT_BYTES + 1).read_to_end(&mut bytes)?;
+    let length = Kept::of(digest)
+        .take(MOST_CONTEXT_BYTES + 1)
+        .read_to_end(&mut bytes)?;
     Ok((length as u64 <= MOST_CONTEXT_BYTES).then_some(bytes))
 }
 
 /// The document of this name, or else the one whose rows were given with this `source_ref`.
 pub fn named_or_referred_to(books: &Books, reference: &str) -> Result<Document> {
     if books.documents_named(reference)?.is_empty() {
-        let given = books.documents()?.into_iter().filter(|each| each.format == "rows");
+        let given = books
+            .documents()?
+            .into_iter()
+            .filter(|each| each.format == "rows");
         let span = given.filter_map(|each| each.span()).reduce(Span::joined);
         for row in span.into_iter().flat_map(|span| days::rows(span, false)) {
             let mut sources = row?.sources.into_iter();
-            if let Some(source) = sources.find(|each| each.reference.as_deref() == Some(reference)) {
+            if let Some(source) = sources.find(|each| each.reference.as_deref() == Some(reference))
+            {
                 return books.document(&source.document.to_string());
             }
         }
@@ -144,10 +165,17 @@ pub fn export_document(arguments: ExportDocument) -> Result<ExportedDocument> {
     let document = named_or_referred_to(&Books::open()?, &arguments.doc_ref)?;
     let is_plain = |letter: char| letter.is_alphanumeric() || " .-_".contains(letter);
     let name = document.name.replace(|letter| !is_plain(letter), "_");
-    let name = format!("{}-{}", document.number, &name[..name.floor_char_boundary(100)]);
+    let name = format!(
+        "{}-{}",
+        document.number,
+        &name[..name.floor_char_boundary(100)]
+    );
     let digest = document.context.unwrap_or(document.digest);
     let mut writer = artifacts::Writer::new(&name, "application/octet-stream")?;
-    io::copy(&mut io::BufReader::with_capacity(1 << 18, Kept::of(&digest)), &mut writer)?;
+    io::copy(
+        &mut io::BufReader::with_capacity(1 << 18, Kept::of(&digest)),
+        &mut writer,
+    )?;
     Ok(ExportedDocument {
         artifact: writer.finish()?,
         digest,

@@ -85,16 +85,41 @@ impl Normalize {
         let file = (!is_given).then(|| Tagged::at(path)).transpose()?;
         let mut documents = books.documents()?.into_iter();
         let document = file.and_then(|file| documents.find(|each| each.is_of(&file.digest)));
-        let account = document.as_ref().map(|own| books.account(own.account)).transpose()?;
+        let account = document
+            .as_ref()
+            .map(|own| books.account(own.account))
+            .transpose()?;
         let last_month = || Some(document.as_ref()?.span()?.end.year_month());
-        let month = self.year_month.clone().or_else(last_month).unwrap_or_default();
-        let extension = path.file_name().rsplit_once('.').map(|(_, end)| end.to_lowercase());
+        let month = self
+            .year_month
+            .clone()
+            .or_else(last_month)
+            .unwrap_or_default();
+        let extension = path
+            .file_name()
+            .rsplit_once('.')
+            .map(|(_, end)| end.to_lowercase());
         let name = FileName {
-            vendor: part("vendor", self.vendor.clone().or_else(|| account?.institution.clone()))?.to_uppercase(),
-            account: part("account", self.account.clone().or_else(|| Some(account?.id.to_string())))?.to_uppercase(),
-            year_month: naming::year_month(&month).map_err(|problem| Error::bad_argument("year_month", problem))?,
-            doc_type: part("doc_type", self.doc_type.clone().or(Some("statement".to_owned())))?,
-            extension: extension.ok_or_else(|| Error::bad_argument("file_path", "it has no extension"))?,
+            vendor: part(
+                "vendor",
+                self.vendor.clone().or_else(|| account?.institution.clone()),
+            )?
+            .to_uppercase(),
+            account: part(
+                "account",
+                self.account
+                    .clone()
+                    .or_else(|| Some(account?.id.to_string())),
+            )?
+            .to_uppercase(),
+            year_month: naming::year_month(&month)
+                .map_err(|problem| Error::bad_argument("year_month", problem))?,
+            doc_type: part(
+                "doc_type",
+                self.doc_type.clone().or(Some("statement".to_owned())),
+            )?,
+            extension: extension
+                .ok_or_else(|| Error::bad_argument("file_path", "it has no extension"))?,
         };
         Ok(path.with_file_name(&name.to_string()))
     }
@@ -108,7 +133,11 @@ impl Normalize {
         files::stat(from)?;
         let beside = |path: &Path| format!("{path}{SIDECAR_SUFFIX}");
         let mut renames = vec![(from.to_string(), to.to_string())];
-        renames.extend(files::stat(beside(from)).ok().map(|_| (beside(from), beside(to))));
+        renames.extend(
+            files::stat(beside(from))
+                .ok()
+                .map(|_| (beside(from), beside(to))),
+        );
         Ok(renames)
     }
 }
@@ -133,7 +162,9 @@ pub fn normalize_filename(arguments: Normalize) -> Result<Normalized> {
         let mut edit = Edit::begin("renamed")?;
         sidecar::relocate(&mut edit, &Books::open()?.documents()?, &file)?;
         edit.finish(summary)?;
-        renames.iter().try_for_each(|(from, to)| files::rename(from, to))?;
+        renames
+            .iter()
+            .try_for_each(|(from, to)| files::rename(from, to))?;
     }
     Ok(Normalized {
         file_name: to.file_name().to_owned(),

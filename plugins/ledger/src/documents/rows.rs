@@ -31,7 +31,11 @@ pub struct IngestRows {
 
 /// Import transactions that you give, such as cash expenses. Those that the books hold already are
 /// not added again.
-#[action(effects(record), timeout_seconds = 120, alias = "proxy_rustledger_ingest_statement_rows")]
+#[action(
+    effects(record),
+    timeout_seconds = 120,
+    alias = "proxy_rustledger_ingest_statement_rows"
+)]
 pub fn ingest_rows(arguments: IngestRows) -> Result<Imported> {
     let given = Given {
         field: "rows",
@@ -66,7 +70,11 @@ pub struct IngestPdf {
 }
 
 /// Import a PDF statement from its text, as ingest_file does, or a scan with rows that you give.
-#[action(effects(record), timeout_seconds = 600, alias = "proxy_docling_ingest_pdf")]
+#[action(
+    effects(record),
+    timeout_seconds = 600,
+    alias = "proxy_docling_ingest_pdf"
+)]
 pub fn ingest_pdf(arguments: IngestPdf) -> Result<Imported> {
     let (PathOrName(path), choices) = (arguments.pdf_path, arguments.choices);
     let (books, account) = (Books::open()?, arguments.account_id);
@@ -77,7 +85,9 @@ pub fn ingest_pdf(arguments: IngestPdf) -> Result<Imported> {
         ingest::read(&books, &path, account.as_ref(), &choices)?.book(&books)?
     } else {
         let context = arguments.raw_context_bytes.map_or_else(|| scan(&path), Ok);
-        let unread = |error: &Error| format!("The rows were taken as given, and no copy of the PDF was kept: {error}");
+        let unread = |error: &Error| {
+            format!("The rows were taken as given, and no copy of the PDF was kept: {error}")
+        };
         notes.extend(context.as_ref().err().map(unread));
         let named = ingest::account_for(&books, &path, account.as_ref());
         let given = Given {
@@ -143,7 +153,9 @@ impl Given {
                 (one, other) => one.as_ref().or(other.as_ref()).or(self.account.as_ref()),
             };
             let id = id.ok_or_else(|| bad("it names no account; give account_id"))?;
-            let own = accounts.entry(id.key()).or_insert_with(|| (id.clone(), Vec::new()));
+            let own = accounts
+                .entry(id.key())
+                .or_insert_with(|| (id.clone(), Vec::new()));
             own.1.push(row);
         }
         Ok(accounts.into_values().collect())

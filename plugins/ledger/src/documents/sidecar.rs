@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tollgate_sdk::files::{self, Path};
+use tollgate_sdk::files::Path;
 use tollgate_sdk::{Error, Result, action};
 
 use super::folder::{self, SIDECAR_SUFFIX};
@@ -27,9 +27,15 @@ pub struct Sidecar {
 impl Sidecar {
     /// The path and content of a file's sidecar.
     pub fn file_for(tagged: &Tagged) -> Result<(String, Vec<u8>)> {
-        let on_disk = tagged.path.as_ref().filter(|path| !path.starts_with("artifact:"));
+        let on_disk = tagged
+            .path
+            .as_ref()
+            .filter(|path| !path.starts_with("artifact:"));
         let path = on_disk.ok_or_else(|| {
-            Error::bad_argument("sync_fs", format!("{} is not a file in a folder", tagged.file))
+            Error::bad_argument(
+                "sync_fs",
+                format!("{} is not a file in a folder", tagged.file),
+            )
         })?;
         let sidecar = Sidecar {
             version: VERSION,
@@ -97,33 +103,54 @@ pub struct Synced {
 /// Read the tags in a folder's NAME.ledger.json files into the books, and note where imported
 /// files have been moved to. It writes no file.
 #[action(effects(record), timeout_seconds = 300)]
-pub fn sync_fs_metadata(SyncFolder { directory, recursive }: SyncFolder) -> Result<Synced> {
+pub fn sync_fs_metadata(
+    SyncFolder {
+        directory,
+        recursive,
+    }: SyncFolder,
+) -> Result<Synced> {
     let documents = Books::open()?.documents()?;
     let found = folder::files_in(&directory, recursive)?;
-    let (mut sidecars, files): (Vec<_>, Vec<_>) = found.into_iter().partition(folder::Found::is_sidecar);
+    let (mut sidecars, files): (Vec<_>, Vec<_>) =
+        found.into_iter().partition(folder::Found::is_sidecar);
     let (mut edit, mut synced) = (Edit::begin("synced")?, Synced::default());
     // Two copies of one content share their tags, so each is saved once, with the tags of both.
     let mut contents: Vec<Tagged> = Vec::new();
     for file in files {
         synced.files += 1;
-        let is_own = |sidecar: &folder::Found| sidecar.name.strip_suffix(SIDECAR_SUFFIX) == Some(&file.name);
-        let sidecar = sidecars.iter().position(is_own).map(|position| sidecars.remove(position));
+        let is_own =
+            |sidecar: &folder::Found| sidecar.name.strip_suffix(SIDECAR_SUFFIX) == Some(&file.name);
+        let sidecar = sidecars
+            .iter()
+            .position(is_own)
+            .map(|position| sidecars.remove(position));
         let mut tagged = match Tagged::at(&file.path) {
             Ok(tagged) => tagged,
             Err(error) => {
-                synced.notes.push(format!("{} was passed over: {error}", file.name));
+                synced
+                    .notes
+                    .push(format!("{} was passed over: {error}", file.name));
                 continue;
             }
         };
-        match sidecar.map(|sidecar| Sidecar::tags(&sidecar, &tagged)).transpose() {
+        match sidecar
+            .map(|sidecar| Sidecar::tags(&sidecar, &tagged))
+            .transpose()
+        {
             Ok(tags) => {
                 let before = tagged.tags.len();
                 tagged.tags.extend(tags.into_iter().flatten());
                 synced.tagged += u64::from(tagged.tags.len() > before);
             }
-            Err(error) => synced.notes.push(format!("{}{SIDECAR_SUFFIX} was passed over: {error}", file.name)),
+            Err(error) => synced.notes.push(format!(
+                "{}{SIDECAR_SUFFIX} was passed over: {error}",
+                file.name
+            )),
         }
-        match contents.iter_mut().find(|twin| twin.digest == tagged.digest) {
+        match contents
+            .iter_mut()
+            .find(|twin| twin.digest == tagged.digest)
+        {
             Some(twin) => twin.tags.append(&mut tagged.tags),
             None => contents.push(tagged),
         }
@@ -131,8 +158,13 @@ pub fn sync_fs_metadata(SyncFolder { directory, recursive }: SyncFolder) -> Resu
     for tagged in &contents {
         synced.moved += u64::from(relocate(&mut edit, &documents, tagged)?);
     }
-    let orphans = sidecars.iter().map(|sidecar| format!("{} has no file beside it.", sidecar.name));
+    let orphans = sidecars
+        .iter()
+        .map(|sidecar| format!("{} has no file beside it.", sidecar.name));
     synced.notes.extend(orphans);
-    edit.finish(format!("{directory}: {} tagged, {} moved", synced.tagged, synced.moved))?;
+    edit.finish(format!(
+        "{directory}: {} tagged, {} moved",
+        synced.tagged, synced.moved
+    ))?;
     Ok(synced)
 }

@@ -44,7 +44,12 @@ impl Tagged {
 
     fn new(file: String, path: Option<String>, digest: Digest) -> Result<Tagged> {
         let tags = BTreeSet::from_iter(Tagged::tags_of(&digest)?);
-        Ok(Tagged { file, path, digest, tags })
+        Ok(Tagged {
+            file,
+            path,
+            digest,
+            tags,
+        })
     }
 
     /// The file at a path, with the tags that it has.
@@ -114,14 +119,24 @@ impl Draft {
             _ => return Err(Error::bad_argument("doc_ref", "give either it or path")),
         };
         let tags = tidied(&arguments.tags)?;
-        tagged.tags = if is_added { &tagged.tags | &tags } else { &tagged.tags - &tags };
-        let sidecar = arguments.sync_fs.then(|| Sidecar::file_for(&tagged)).transpose()?;
+        tagged.tags = if is_added {
+            &tagged.tags | &tags
+        } else {
+            &tagged.tags - &tags
+        };
+        let sidecar = arguments
+            .sync_fs
+            .then(|| Sidecar::file_for(&tagged))
+            .transpose()?;
         Ok(Draft { tagged, sidecar })
     }
 
     fn plan(self) -> Result<Plan> {
         let mut plan = Plan::new(format!("Set the tags of {}", self.summary()));
-        plan.extend(self.sidecar.map(|(path, content)| Step::write_file(path, content)));
+        plan.extend(
+            self.sidecar
+                .map(|(path, content)| Step::write_file(path, content)),
+        );
         Ok(plan)
     }
 
@@ -129,7 +144,9 @@ impl Draft {
         let mut edit = Edit::begin("tagged")?;
         self.tagged.save(&mut edit)?;
         edit.finish(self.summary())?;
-        self.sidecar.map(|(path, content)| files::write(path, content)).transpose()?;
+        self.sidecar
+            .map(|(path, content)| files::write(path, content))
+            .transpose()?;
         Ok(self.tagged)
     }
 
@@ -193,7 +210,9 @@ pub fn list_tagged(arguments: ListTagged) -> Result<TaggedFiles> {
         let path = each.path.as_deref().unwrap_or_default();
         each.tags.is_superset(&tags)
             && (doc_type.is_none() || doc_type == named)
-            && folder.as_ref().is_none_or(|folder| path.starts_with(folder.as_str()))
+            && folder
+                .as_ref()
+                .is_none_or(|folder| path.starts_with(folder.as_str()))
     });
     all.sort_by(|left, right| left.file.cmp(&right.file));
     let page = arguments.paging.cut(all)?;

@@ -49,7 +49,10 @@ pub fn withdraw_import(Withdraw { doc_ref, preview }: Withdraw) -> Result<Withdr
     let (mut partners, mut chosen) = (BTreeMap::new(), 0_u64);
     for row in days::rows(span, false) {
         let row = row?;
-        let brought_it = row.sources.first().is_some_and(|first| first.document == number);
+        let brought_it = row
+            .sources
+            .first()
+            .is_some_and(|first| first.document == number);
         if brought_it && row.posted.is_some() {
             return Err(committed(&document));
         }
@@ -66,16 +69,27 @@ pub fn withdraw_import(Withdraw { doc_ref, preview }: Withdraw) -> Result<Withdr
     edit.concerning(number);
     edit.change_each(&partners, |_, ()| vec![Effect::Classified(None)])?;
     edit.revise(span, |row| {
-        Ok(Vec::from_iter(row.is_in(number).then_some(Effect::Withdrawn(number))))
+        Ok(Vec::from_iter(
+            row.is_in(number).then_some(Effect::Withdrawn(number)),
+        ))
     })?;
     edit.put(&without_lessons(&books, &document)?)?;
     document.withdrawn = true;
     edit.put(&document)?;
-    edit.finish(format!("{}: {} removed", document.name, counted(outcome.removed, "transaction")))?;
+    edit.finish(format!(
+        "{}: {} removed",
+        document.name,
+        counted(outcome.removed, "transaction")
+    ))?;
 
     let notes = [
         (chosen > 0).then(|| format!("Categories that a person chose go with them: {chosen}.")),
-        (!partners.is_empty()).then(|| format!("The other sides of their transfers become unclassified: {}.", partners.len())),
+        (!partners.is_empty()).then(|| {
+            format!(
+                "The other sides of their transfers become unclassified: {}.",
+                partners.len()
+            )
+        }),
         preview.then(|| "This is a preview: nothing was changed.".to_owned()),
     ];
     outcome.notes.extend(notes.into_iter().flatten());
@@ -100,8 +114,12 @@ fn without_lessons(books: &Books, document: &Document) -> Result<Account> {
     }
     if others.is_empty() {
         for period in &document.periods {
-            account.currency.take_if(|own| period.currency == Some(*own));
-            account.bank_account.take_if(|own| period.bank_account.as_ref() == Some(own));
+            account
+                .currency
+                .take_if(|own| period.currency == Some(*own));
+            account
+                .bank_account
+                .take_if(|own| period.bank_account.as_ref() == Some(own));
         }
         account.reconciled = None;
     }

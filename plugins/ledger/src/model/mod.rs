@@ -28,7 +28,7 @@ pub use document::{Digest, Document, DocumentNumber, Period};
 pub use entry::{Entry, Posting};
 pub use moment::Moment;
 pub use rate::{Price, Rate};
-pub use rule::{Conditions, Direction, Rule};
+pub use rule::{Conditions, Rule};
 pub use settings::{Settings, YearStart};
 pub(crate) use spelling::spelled;
 pub use transaction::{

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
+use jiff::Timestamp;
 use jiff::civil::{DateTime, Time};
 use jiff::tz::Offset;
-use jiff::Timestamp;
 
 use super::{Day, spelled};
 
@@ -35,9 +35,12 @@ impl FromStr for Moment {
             instant.zip(instant)
         } else {
             let date = text.parse::<Day>()?.date();
-            in_utc(date.to_datetime(Time::MIN)).zip(in_utc(date.to_datetime(Time::MAX)).or(Some(Timestamp::MAX)))
+            in_utc(date.to_datetime(Time::MIN))
+                .zip(in_utc(date.to_datetime(Time::MAX)).or(Some(Timestamp::MAX)))
         };
         let unfit = || format!("{text:?} is not a day or a time such as 2025-01-31T09:30:00Z");
-        bounds.map(|(first, last)| Moment { first, last }).ok_or_else(unfit)
+        bounds
+            .map(|(first, last)| Moment { first, last })
+            .ok_or_else(unfit)
     }
 }

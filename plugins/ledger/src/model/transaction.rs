@@ -10,7 +10,9 @@ use ledger_statements::Place;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{AccountNumber, Amount, Category, Confidence, Currency, Day, Document, DocumentNumber, spelled};
+use super::{
+    AccountNumber, Amount, Category, Confidence, Currency, Day, Document, DocumentNumber, spelled,
+};
 
 /// `20250131-5f3a09c2d1`. It holds the date, so a transaction is found with no index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -251,7 +253,13 @@ pub struct Transaction {
 /// As messages name it.
 impl fmt::Display for Transaction {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{} {} {}", self.day(), self.amount, self.description)
+        write!(
+            formatter,
+            "{} {} {}",
+            self.day(),
+            self.amount,
+            self.description
+        )
     }
 }
 
@@ -315,7 +323,11 @@ impl Transaction {
     pub fn source_in(&self, documents: &[Document]) -> Option<String> {
         let source = self.sources.first()?;
         let position = documents.binary_search_by_key(&source.document, |each| each.number);
-        Some(format!("{}, {}", documents[position.ok()?].name, source.place))
+        Some(format!(
+            "{}, {}",
+            documents[position.ok()?].name,
+            source.place
+        ))
     }
 
     /// Whether this document shows it.

@@ -28,7 +28,12 @@ pub struct Checked<'a> {
 
 impl<'a> Checked<'a> {
     /// Checks all of its statements, and reports what touches the span.
-    pub fn of(books: &'a Books, account: &'a Account, documents: &'a [Document], span: Span) -> Result<Checked<'a>> {
+    pub fn of(
+        books: &'a Books,
+        account: &'a Account,
+        documents: &'a [Document],
+        span: Span,
+    ) -> Result<Checked<'a>> {
         let mut checked = Checked {
             balances: Balances::of(books, account, documents)?,
             findings: Vec::new(),
@@ -63,16 +68,24 @@ impl<'a> Checked<'a> {
             };
             let in_books = opening + self.balances.movement_by_statement(position)?;
             let difference = closing - in_books - drift;
-            let first_day = before.map_or(period.span.start, |day| day.plus(1).min(period.span.start));
+            let first_day =
+                before.map_or(period.span.start, |day| day.plus(1).min(period.span.start));
             let days = Span::between(Some(first_day), Some(period.span.end));
-            let is_evidence = before.is_some() || period.opening.or(self.balances.account.opening_balance).is_some();
+            let is_evidence = before.is_some()
+                || period
+                    .opening
+                    .or(self.balances.account.opening_balance)
+                    .is_some();
             if difference.is_zero() && is_evidence {
                 self.proved.push(days);
                 self.agreed_through = drift.is_zero().then_some(days.end).or(self.agreed_through);
             } else if !difference.is_zero() && days.overlap(span).is_some() {
-                let gap = self.gap_before(period, before).filter(|_| period.difference() != Some(difference));
+                let gap = self
+                    .gap_before(period, before)
+                    .filter(|_| period.difference() != Some(difference));
                 self.gaps.extend(gap);
-                self.findings.push(disagreement(document, period, gap, in_books, difference));
+                self.findings
+                    .push(disagreement(document, period, gap, in_books, difference));
             }
             (drift, before) = (drift + difference, Some(period.span.end));
         }
@@ -81,10 +94,14 @@ impl<'a> Checked<'a> {
 
     /// The days since the last stated balance that no statement covers.
     fn gap_before(&self, period: &Period, before: Option<Day>) -> Option<Span> {
-        let mut others = Vec::from_iter(self.balances.statements.iter().map(|(_, other)| other.span));
+        let mut others =
+            Vec::from_iter(self.balances.statements.iter().map(|(_, other)| other.span));
         others.sort_by_key(|other| other.start);
         let (mut covered, mut longest) = (before?, None::<Span>);
-        for other in others.iter().take_while(|other| other.start <= period.span.start) {
+        for other in others
+            .iter()
+            .take_while(|other| other.start <= period.span.start)
+        {
             let gap = Span::between(Some(covered.plus(1)), Some(other.start.plus(-1)));
             let length = |gap: Span| gap.end.since(gap.start);
             if length(gap) >= longest.map_or(0, length) {
@@ -99,7 +116,8 @@ impl<'a> Checked<'a> {
     pub fn covers(&self, month: Span) -> bool {
         let touches = |days: &Span| days.overlap(month).is_some();
         let is_quiet = self.proved.iter().any(touches);
-        self.active.contains(&month.start.month().start) || (is_quiet && !self.gaps.iter().any(touches))
+        self.active.contains(&month.start.month().start)
+            || (is_quiet && !self.gaps.iter().any(touches))
     }
 
     fn check_months(&mut self, span: Span) {
@@ -108,10 +126,19 @@ impl<'a> Checked<'a> {
         let mut months = Vec::from_iter(months.into_iter().flat_map(Span::months));
         months.retain(|month| !self.covers(*month) && !is_reported(*month));
         // Rows that are typed in, as for cash, come when they come.
-        let has_statements = self.balances.documents.iter().any(|each| each.format != "rows");
-        for run in months.chunk_by(|left, right| left.end.plus(1) == right.start).filter(|_| has_statements) {
+        let has_statements = self
+            .balances
+            .documents
+            .iter()
+            .any(|each| each.format != "rows");
+        for run in months
+            .chunk_by(|left, right| left.end.plus(1) == right.start)
+            .filter(|_| has_statements)
+        {
             let days = run[0].joined(run[run.len() - 1]);
-            let message = format!("There is no transaction from {days}, and no balance shows that there were none. Is a statement missing?");
+            let message = format!(
+                "There is no transaction from {days}, and no balance shows that there were none. Is a statement missing?"
+            );
             self.findings.push(Finding::warning("gap", message));
         }
     }
@@ -119,16 +146,25 @@ impl<'a> Checked<'a> {
     fn check_files(&mut self, books: &Books, documents: &[Document], span: Span) -> Result<()> {
         for own in &self.balances.documents {
             let is_twin = |other: &&Document| {
-                other.digest == own.digest && other.reading == own.reading && other.number < own.number
+                other.digest == own.digest
+                    && other.reading == own.reading
+                    && other.number < own.number
             };
-            let is_wanted = own.format != "rows" && own.span().is_some_and(|days| days.overlap(span).is_some());
+            let is_wanted =
+                own.format != "rows" && own.span().is_some_and(|days| days.overlap(span).is_some());
             if let Some(twin) = documents.iter().find(is_twin).filter(|_| is_wanted) {
                 let message = format!(
                     "{} is also imported into {}, so its rows count twice. Withdraw {} or {}.",
-                    own.name, books.account(twin.account)?.id, own.number, twin.number
+                    own.name,
+                    books.account(twin.account)?.id,
+                    own.number,
+                    twin.number
                 );
                 let doc_ref = Some(own.id());
-                self.findings.push(Finding { doc_ref, ..Finding::error("same_file", message) });
+                self.findings.push(Finding {
+                    doc_ref,
+                    ..Finding::error("same_file", message)
+                });
             }
         }
         Ok(())
@@ -144,19 +180,34 @@ impl<'a> Checked<'a> {
     }
 }
 
-fn disagreement(document: &Document, period: &Period, gap: Option<Span>, in_books: Amount, difference: Amount) -> Finding {
+fn disagreement(
+    document: &Document,
+    period: &Period,
+    gap: Option<Span>,
+    in_books: Amount,
+    difference: Amount,
+) -> Finding {
     let (name, closing) = (&document.name, period.closing.unwrap_or_default());
     let finding = match gap {
-        _ if period.difference() == Some(difference) => Finding::error("unbalanced", format!(
-            "In {name}, the opening balance and the rows miss the closing balance by {difference}. Add what is missing with ledgerr_documents.ingest_rows."
-        )),
-        Some(gap) => Finding::error("gap", format!(
-            "No statement covers {gap}, and the balance in {name} shows that {difference} moved unseen. Import the missing statement."
-        )),
-        None => Finding::error("balance_mismatch", format!(
-            "{name} closes at {closing} on {}, and the books at {in_books}. ledgerr_reconciliation.reconcile with that balance and date names the likely causes.",
-            period.span.end
-        )),
+        _ if period.difference() == Some(difference) => Finding::error(
+            "unbalanced",
+            format!(
+                "In {name}, the opening balance and the rows miss the closing balance by {difference}. Add what is missing with ledgerr_documents.ingest_rows."
+            ),
+        ),
+        Some(gap) => Finding::error(
+            "gap",
+            format!(
+                "No statement covers {gap}, and the balance in {name} shows that {difference} moved unseen. Import the missing statement."
+            ),
+        ),
+        None => Finding::error(
+            "balance_mismatch",
+            format!(
+                "{name} closes at {closing} on {}, and the books at {in_books}. ledgerr_reconciliation.reconcile with that balance and date names the likely causes.",
+                period.span.end
+            ),
+        ),
     };
     Finding {
         doc_ref: Some(document.id()),

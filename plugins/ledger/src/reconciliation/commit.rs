@@ -129,7 +129,13 @@ impl Draft {
                 postings: [own].into_iter().chain(others).collect(),
             }));
         }
-        self.postings.insert(row.id, Posted { entries: numbers, parts });
+        self.postings.insert(
+            row.id,
+            Posted {
+                entries: numbers,
+                parts,
+            },
+        );
         Ok(())
     }
 
@@ -145,7 +151,12 @@ impl Draft {
     }
 
     fn summarise(&mut self, unclassified: usize, flagged: usize) {
-        let Some((first, last)) = self.postings.keys().next().zip(self.postings.keys().next_back()) else {
+        let Some((first, last)) = self
+            .postings
+            .keys()
+            .next()
+            .zip(self.postings.keys().next_back())
+        else {
             self.summary = format!("{} has nothing to commit", self.account.id);
             return;
         };
@@ -215,7 +226,9 @@ pub fn commit(arguments: Commit) -> Result<Committed> {
         store::append(&draft.entries)?;
     }
     let mut edit = Edit::begin("committed")?;
-    edit.change_each(&draft.postings, |_, posted| vec![Effect::Committed(posted.clone())])?;
+    edit.change_each(&draft.postings, |_, posted| {
+        vec![Effect::Committed(posted.clone())]
+    })?;
     edit.put(&draft.account)?;
     edit.finish(draft.summary)?;
     Ok(committed)

@@ -67,7 +67,10 @@ pub fn list_entries(ListEntries { account_id, paging }: ListEntries) -> Result<E
     let books = Books::open()?;
     let account = books.account_named(&account_id)?;
     let page = paging.cut(1..=account.entries)?;
-    let entries = page.items.into_iter().map(|number| EntryView::of(&account.id, number));
+    let entries = page
+        .items
+        .into_iter()
+        .map(|number| EntryView::of(&account.id, number));
     Ok(Entries {
         extent: page.extent,
         entries: entries.collect::<Result<_>>()?,

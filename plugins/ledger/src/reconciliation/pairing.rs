@@ -34,12 +34,17 @@ type Rank = (u8, bool, i64);
 
 /// Pairs money out with money in, each side at most once, the best fits first.
 pub fn pair(sides: Vec<Side>, days: i64, converters: &[Converter]) -> Vec<Pair> {
-    let (mut ins, outs): (Vec<Side>, Vec<Side>) = sides.into_iter().partition(|side| side.amount.is_positive());
+    let (mut ins, outs): (Vec<Side>, Vec<Side>) = sides
+        .into_iter()
+        .partition(|side| side.amount.is_positive());
     ins.sort_by_key(|side| (side.currency, side.amount, side.id));
     let mut fits: Vec<(Rank, usize, usize)> = Vec::new();
     for (position, out) in outs.iter().enumerate() {
         let equal = equal(&ins, out, days).take(MOST_CANDIDATES * 8);
-        let converted = converters.iter().filter(|_| out.says_so).flat_map(|rates| converted(&ins, out, rates));
+        let converted = converters
+            .iter()
+            .filter(|_| out.says_so)
+            .flat_map(|rates| converted(&ins, out, rates));
         let candidates = equal.chain(converted).filter_map(|other| {
             let into = &ins[other];
             let apart = into.id.day().since(out.id.day()).abs();
@@ -57,7 +62,14 @@ pub fn pair(sides: Vec<Side>, days: i64, converters: &[Converter]) -> Vec<Pair> 
         if of_out[out].is_none() && of_in[into].is_none() {
             (of_out[out], of_in[into]) = (Some(pairs.len()), Some(pairs.len()));
             let is_doubtful = rank.0 == 2 || (rank.0 == 1 && rank.1);
-            pairs.push((rank, Pair { out: outs[out], into: ins[into], is_doubtful }));
+            pairs.push((
+                rank,
+                Pair {
+                    out: outs[out],
+                    into: ins[into],
+                    is_doubtful,
+                },
+            ));
         }
     }
     for &(rank, out, into) in &fits {

@@ -55,7 +55,11 @@ pub struct Reconciled {
 
 /// Compare an account with a stated balance, and name the likely causes of a difference. A balance
 /// that agrees is remembered. Given totals alone, it checks only those.
-#[action(effects(record), timeout_seconds = 300, alias = "l3dg3rr_reconcile_postings")]
+#[action(
+    effects(record),
+    timeout_seconds = 300,
+    alias = "l3dg3rr_reconcile_postings"
+)]
 pub fn reconcile(arguments: Reconcile) -> Result<Reconciled> {
     let (books, culprits) = (Books::open()?, arguments.totals.findings()?);
     let mut outcome = Reconciled {
@@ -68,16 +72,28 @@ pub fn reconcile(arguments: Reconcile) -> Result<Reconciled> {
     let account = match &arguments.account_id {
         Some(id) => books.account_named(id)?,
         None if arguments.totals.is_given() && arguments.balance.is_none() => return Ok(outcome),
-        None => return Err(Error::bad_argument("account_id", "say which account to reconcile")),
+        None => {
+            return Err(Error::bad_argument(
+                "account_id",
+                "say which account to reconcile",
+            ));
+        }
     };
     let documents = books.documents()?;
-    let checked = Checked::of(&books, account, &documents, Span::between(None, arguments.date))?;
+    let checked = Checked::of(
+        &books,
+        account,
+        &documents,
+        Span::between(None, arguments.date),
+    )?;
     let stated = stated(&checked, &arguments)?;
     let book_balance = checked.balances.on(stated.date)?;
     let difference = stated.balance - book_balance;
     if !difference.is_zero() {
         outcome.reconciled = false;
-        outcome.culprits.extend(culprits::of(&books, &checked, stated, difference)?);
+        outcome
+            .culprits
+            .extend(culprits::of(&books, &checked, stated, difference)?);
     } else if arguments.balance.is_some() && outcome.reconciled {
         remember(account, stated)?;
     } else if checked.reconciled_through()? < Some(stated.date) {
@@ -96,20 +112,45 @@ pub fn reconcile(arguments: Reconcile) -> Result<Reconciled> {
 fn stated(checked: &Checked, arguments: &Reconcile) -> Result<StatedBalance> {
     if let Some(balance) = arguments.balance {
         let date = arguments.date.or(checked.balances.last_day(Span::ALL)?);
-        let date = date.ok_or_else(|| Error::bad_argument("date", "the account has no transaction to take it from"))?;
+        let date = date.ok_or_else(|| {
+            Error::bad_argument("date", "the account has no transaction to take it from")
+        })?;
         return Ok(StatedBalance { date, balance });
     }
-    let closings = checked.balances.statements.iter().filter_map(|(_, period)| {
-        Some(StatedBalance { date: period.span.end, balance: period.closing? })
-    });
-    let last = closings.rev().find(|stated| arguments.date.is_none_or(|date| stated.date <= date));
-    last.ok_or_else(|| Error::bad_argument("balance", "no statement gives one, so take it from the bank"))
+    let closings = checked
+        .balances
+        .statements
+        .iter()
+        .filter_map(|(_, period)| {
+            Some(StatedBalance {
+                date: period.span.end,
+                balance: period.closing?,
+            })
+        });
+    let last = closings
+        .rev()
+        .find(|stated| arguments.date.is_none_or(|date| stated.date <= date));
+    last.ok_or_else(|| {
+        Error::bad_argument(
+            "balance",
+            "no statement gives one, so take it from the bank",
+        )
+    })
 }
 
 fn remember(account: &Account, stated: StatedBalance) -> Result<()> {
     let mut edit = Edit::begin("reconciled")?;
-    if account.reconciled.is_none_or(|earlier| earlier.date <= stated.date) {
-        edit.put(&Account { reconciled: Some(stated), ..account.clone() })?;
+    if account
+        .reconciled
+        .is_none_or(|earlier| earlier.date <= stated.date)
+    {
+        edit.put(&Account {
+            reconciled: Some(stated),
+            ..account.clone()
+        })?;
     }
-    edit.finish(format!("{} at {} on {}", account.id, stated.balance, stated.date))
+    edit.finish(format!(
+        "{} at {} on {}",
+        account.id, stated.balance, stated.date
+    ))
 }

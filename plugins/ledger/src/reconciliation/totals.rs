@@ -27,20 +27,38 @@ impl StatedTotals {
     /// What is wrong with the figures that were given.
     pub fn findings(&self) -> Result<Vec<Finding>> {
         let out_by = |difference: Amount, code, message| {
-            let finding = Finding { difference: Some(difference), ..Finding::error(code, message) };
+            let finding = Finding {
+                difference: Some(difference),
+                ..Finding::error(code, message)
+            };
             (!difference.is_zero()).then_some(finding)
         };
         let totals = match (self.source_total, self.extracted_total) {
             (Some(source), Some(extracted)) => {
-                let message = format!("source_total is {source}, and extracted_total is {extracted}.");
+                let message =
+                    format!("source_total is {source}, and extracted_total is {extracted}.");
                 out_by(source - extracted, "totals_mismatch", message)
             }
-            (Some(_), None) => return Err(Error::bad_argument("extracted_total", "source_total needs it")),
-            (None, Some(_)) => return Err(Error::bad_argument("source_total", "extracted_total needs it")),
+            (Some(_), None) => {
+                return Err(Error::bad_argument(
+                    "extracted_total",
+                    "source_total needs it",
+                ));
+            }
+            (None, Some(_)) => {
+                return Err(Error::bad_argument(
+                    "source_total",
+                    "extracted_total needs it",
+                ));
+            }
             (None, None) => None,
         };
         let sum: Amount = self.posting_amounts.iter().flatten().copied().sum();
-        let postings = out_by(sum, "imbalance_postings", format!("posting_amounts add up to {sum}, not to zero."));
+        let postings = out_by(
+            sum,
+            "imbalance_postings",
+            format!("posting_amounts add up to {sum}, not to zero."),
+        );
         Ok(totals.into_iter().chain(postings).collect())
     }
 
@@ -53,7 +71,10 @@ impl StatedTotals {
         let messages = Vec::from_iter(findings.iter().map(|finding| finding.message.as_str()));
         let codes = Vec::from_iter(findings.iter().map(|finding| finding.code));
         Err(Error::new(first.code, messages.join(" "))
-            .with_detail("difference", first.difference.unwrap_or_default().to_string())
+            .with_detail(
+                "difference",
+                first.difference.unwrap_or_default().to_string(),
+            )
             .with_detail("blocked_reasons", codes))
     }
 }

@@ -58,10 +58,17 @@ pub struct Validated {
 
 /// Check that opening balance and entries make each statement's closing balance, and look for gaps
 /// between statements and for duplicates. Given totals alone, it checks only those.
-#[action(effects(observe), timeout_seconds = 300, alias = "l3dg3rr_validate_reconciliation")]
+#[action(
+    effects(observe),
+    timeout_seconds = 300,
+    alias = "l3dg3rr_validate_reconciliation"
+)]
 pub fn validate(arguments: Validate) -> Result<Validated> {
     let books = Books::open()?;
-    let (documents, only) = (books.documents()?, books.only(arguments.account_id.as_ref())?);
+    let (documents, only) = (
+        books.documents()?,
+        books.only(arguments.account_id.as_ref())?,
+    );
     let span = span::between(arguments.start_date, arguments.end_date)?;
     let (mut findings, mut accounts) = (arguments.totals.findings()?, Vec::new());
     let wanted = books.accounts.iter().filter(|account| match only {
@@ -129,7 +136,12 @@ pub struct Coverage {
 
 /// Say which months of a year each account has no statement for.
 #[action(effects(observe), timeout_seconds = 300)]
-pub fn assert_coverage(AssertCoverage { tax_year, mut account_ids }: AssertCoverage) -> Result<Coverage> {
+pub fn assert_coverage(
+    AssertCoverage {
+        tax_year,
+        mut account_ids,
+    }: AssertCoverage,
+) -> Result<Coverage> {
     let books = Books::open()?;
     let period = span::year("tax_year", tax_year, books.settings.fiscal_year_start)?;
     let documents = books.documents()?;
@@ -143,7 +155,9 @@ pub fn assert_coverage(AssertCoverage { tax_year, mut account_ids }: AssertCover
         let mut checked = Checked::of(&books, &account, &documents, period)?;
         let missing = period.months().filter(|month| !checked.covers(*month));
         let missing_months = missing.map(|month| month.start.year_month()).collect();
-        checked.findings.retain(|finding| finding.code == "gap" && finding.is_error());
+        checked
+            .findings
+            .retain(|finding| finding.code == "gap" && finding.is_error());
         accounts.push(AccountCoverage {
             account_id: account.id.clone(),
             missing_months,

@@ -72,7 +72,10 @@ impl Batch {
     ) -> Result<BatchOutcome> {
         let ids = Vec::from_iter(ids.iter().flat_map(|ids| ids.split(',')).map(str::trim));
         if ids.is_empty() || ids.len() > MOST_IDS {
-            return Err(Error::bad_argument("tx_ids", format!("give from 1 to {MOST_IDS} ids")));
+            return Err(Error::bad_argument(
+                "tx_ids",
+                format!("give from 1 to {MOST_IDS} ids"),
+            ));
         }
         let (mut outcome, mut seen) = (BatchOutcome::default(), BTreeSet::new());
         for id in ids {
@@ -91,7 +94,9 @@ impl Batch {
             }
         }
         outcome.failed = outcome.errors.len();
-        outcome.notes.extend(self.dry_run.then(|| DRY_RUN.to_owned()));
+        outcome
+            .notes
+            .extend(self.dry_run.then(|| DRY_RUN.to_owned()));
         Ok(outcome)
     }
 
@@ -120,8 +125,12 @@ pub struct BatchClassify {
 #[action(effects(record), timeout_seconds = 300)]
 pub fn batch_classify(Nested(arguments): Nested<BatchClassify>) -> Result<BatchOutcome> {
     let (books, mut chart) = (Books::open()?, Chart::read()?);
-    let BatchClassify { signature, batch, .. } = arguments;
-    let mut edit = Edit::begin("classified")?.by(signature.actor.as_deref()).dry_run(batch.dry_run);
+    let BatchClassify {
+        signature, batch, ..
+    } = arguments;
+    let mut edit = Edit::begin("classified")?
+        .by(signature.actor.as_deref())
+        .dry_run(batch.dry_run);
     let category = chart.enrol(&arguments.category, &mut edit)?;
     let choice = Choice::new(&edit, arguments.confidence, signature.note);
     let mut corrections = 0_u64;
@@ -131,7 +140,10 @@ pub fn batch_classify(Nested(arguments): Nested<BatchClassify>) -> Result<BatchO
         Ok(changed != *row)
     })?;
     if outcome.succeeded > 0 {
-        edit.finish(format!("{} as {category}", counted(outcome.succeeded, "transaction")))?;
+        edit.finish(format!(
+            "{} as {category}",
+            counted(outcome.succeeded, "transaction")
+        ))?;
     }
     outcome.notes.extend(chart.notes);
     outcome.notes.extend(corrections_note(corrections));

@@ -7,7 +7,9 @@ use tollgate_sdk::{Error, Result, action};
 use super::batch::corrections_note;
 use crate::books::tally::Tally;
 use crate::books::{Books, Chart, Edit, Facet, records};
-use crate::model::{Category, CategoryKind, CategoryProfile, Decision, Effect, Part, Rule, Schedule, Span, words};
+use crate::model::{
+    Category, CategoryKind, CategoryProfile, Decision, Effect, Part, Rule, Schedule, Span, words,
+};
 
 /// A category.
 #[derive(Serialize, JsonSchema)]
@@ -52,8 +54,12 @@ pub struct Categories {
 pub fn list_categories() -> Result<Categories> {
     Books::open()?;
     let (chart, tally) = (Chart::read()?, Tally::overall()?);
-    let views = chart.profiles().map(|profile| CategoryView::of(&chart, &tally, profile));
-    Ok(Categories { categories: views.collect() })
+    let views = chart
+        .profiles()
+        .map(|profile| CategoryView::of(&chart, &tally, profile));
+    Ok(Categories {
+        categories: views.collect(),
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -70,7 +76,10 @@ pub struct SetCategory {
 
 fn refuse_unclassified(field: &str, category: &Category) -> Result<()> {
     match category.is_unclassified() {
-        true => Err(Error::bad_argument(field, format!("{category} stands for no category"))),
+        true => Err(Error::bad_argument(
+            field,
+            format!("{category} stands for no category"),
+        )),
         false => Ok(()),
     }
 }
@@ -80,17 +89,28 @@ fn refuse_unclassified(field: &str, category: &Category) -> Result<()> {
 pub fn set_category(given: SetCategory) -> Result<CategoryView> {
     refuse_unclassified("category", &given.category)?;
     if given.schedule == Some(Schedule::Fbar) {
-        return Err(Error::bad_argument("schedule", "Fbar lists accounts, not categories"));
+        return Err(Error::bad_argument(
+            "schedule",
+            "Fbar lists accounts, not categories",
+        ));
     }
     let mut edit = Edit::begin("category_set")?;
     let mut profile = Chart::read()?.profile(&given.category);
     profile.kind = given.kind.or(profile.kind);
     profile.schedule = given.schedule.or(profile.schedule);
-    let line = given.tax_line.as_deref().map(words::one_line).or(profile.tax_line);
+    let line = given
+        .tax_line
+        .as_deref()
+        .map(words::one_line)
+        .or(profile.tax_line);
     profile.tax_line = line.filter(|line| !line.is_empty());
     edit.put(&profile)?;
     edit.finish(profile.name.to_string())?;
-    Ok(CategoryView::of(&Chart::read()?, &Tally::overall()?, &profile))
+    Ok(CategoryView::of(
+        &Chart::read()?,
+        &Tally::overall()?,
+        &profile,
+    ))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -114,25 +134,44 @@ pub struct Renamed {
 
 /// Rename a category in its transactions and rules, or merge it into another.
 #[action(effects(record), timeout_seconds = 600)]
-pub fn rename_category(Rename { category, rename_to }: Rename) -> Result<Renamed> {
+pub fn rename_category(
+    Rename {
+        category,
+        rename_to,
+    }: Rename,
+) -> Result<Renamed> {
     refuse_unclassified("rename_to", &rename_to)?;
     let (mut edit, chart) = (Edit::begin("category_renamed")?, Chart::read()?);
     let old = chart.known(&category)?;
     let new = match chart.knows(&rename_to) && rename_to.key() != category.key() {
         true => chart.profile(&rename_to),
-        false => CategoryProfile { name: rename_to, ..old.clone() },
+        false => CategoryProfile {
+            name: rename_to,
+            ..old.clone()
+        },
     };
     edit.remove(&old);
     edit.put(&new)?;
-    for rule in records::all::<Rule>()?.into_iter().filter(|rule| rule.category == old.name) {
-        edit.put(&Rule { category: new.name.clone(), ..rule })?;
+    for rule in records::all::<Rule>()?
+        .into_iter()
+        .filter(|rule| rule.category == old.name)
+    {
+        edit.put(&Rule {
+            category: new.name.clone(),
+            ..rule
+        })?;
     }
     let (mut changed, mut corrections) = (0, 0);
     edit.revise(Span::ALL, |row| {
-        let decision = row.decision.as_deref().and_then(|decision| renamed(decision, &old.name, &new.name));
+        let decision = row
+            .decision
+            .as_deref()
+            .and_then(|decision| renamed(decision, &old.name, &new.name));
         changed += u64::from(decision.is_some());
         corrections += u64::from(decision.is_some() && row.posted.is_some());
-        Ok(Vec::from_iter(decision.map(|decision| Effect::Classified(Some(decision)))))
+        Ok(Vec::from_iter(
+            decision.map(|decision| Effect::Classified(Some(decision))),
+        ))
     })?;
     edit.finish(format!("{} to {}", old.name, new.name))?;
     Ok(Renamed {
@@ -144,9 +183,19 @@ pub fn rename_category(Rename { category, rename_to }: Rename) -> Result<Renamed
 
 /// The decision with one category in place of another, if that changes it.
 fn renamed(decision: &Decision, old: &Category, new: &Category) -> Option<Decision> {
-    let parts = Part::merged(decision.parts.iter().map(|part| Part {
-        category: if part.category == *old { new } else { &part.category }.clone(),
-        amount: part.amount,
+    let parts = Part::merged(decision.parts.iter().map(|part| {
+        Part {
+            category: if part.category == *old {
+                new
+            } else {
+                &part.category
+            }
+            .clone(),
+            amount: part.amount,
+        }
     }));
-    (parts != decision.parts).then(|| Decision { parts, ..decision.clone() })
+    (parts != decision.parts).then(|| Decision {
+        parts,
+        ..decision.clone()
+    })
 }

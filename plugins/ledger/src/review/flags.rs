@@ -10,7 +10,9 @@ use super::choice;
 use super::classify::Changed;
 use super::nested::Nested;
 use crate::books::{Books, Edit, days, now};
-use crate::model::{AccountId, Author, Decision, Effect, Flag, FlagKind, Resolution, Span, Transaction, words};
+use crate::model::{
+    AccountId, Author, Decision, Effect, Flag, FlagKind, Resolution, Span, Transaction, words,
+};
 use crate::paging::{Extent, Paging};
 use crate::span;
 use crate::view::TransactionView;
@@ -27,7 +29,13 @@ pub struct Raise {
 
 /// Flag a transaction with a question, such as one for the accountant.
 #[action(effects(record))]
-pub fn flag_transaction(Raise { tx_id, reason, actor }: Raise) -> Result<Changed> {
+pub fn flag_transaction(
+    Raise {
+        tx_id,
+        reason,
+        actor,
+    }: Raise,
+) -> Result<Changed> {
     let (books, reason) = (Books::open()?, words::one_line(&reason));
     if reason.is_empty() {
         return Err(Error::bad_argument("reason", "it is empty"));
@@ -44,7 +52,9 @@ pub fn flag_transaction(Raise { tx_id, reason, actor }: Raise) -> Result<Changed
         None => Some(Flag::open(FlagKind::Question, reason.clone(), now())),
     };
     let mut edit = Edit::begin("flagged")?.by(actor.as_deref());
-    let changed = edit.change(row.id, |_| Ok(Vec::from_iter(flag.map(|flag| Effect::Flagged(Some(flag))))))?;
+    let changed = edit.change(row.id, |_| {
+        Ok(Vec::from_iter(flag.map(|flag| Effect::Flagged(Some(flag)))))
+    })?;
     edit.finish(format!("{}: {reason}", row.id))?;
     Changed::of(&books, &changed, Vec::new())
 }
@@ -102,11 +112,17 @@ pub struct Flags {
 pub fn query_flags(arguments: QueryFlags) -> Result<Flags> {
     let books = Books::open()?;
     let only = books.only(arguments.account_id.as_ref())?;
-    let year = arguments.year.map(|year| span::year("year", year, books.settings.fiscal_year_start));
+    let year = arguments
+        .year
+        .map(|year| span::year("year", year, books.settings.fiscal_year_start));
     let mut page = arguments.paging.page()?;
     for row in days::rows(year.transpose()?.unwrap_or(Span::ALL), false) {
         let mut row = row?;
-        let Some(flag) = row.flag.take().filter(|_| only.is_none_or(|only| only == row.account)) else {
+        let Some(flag) = row
+            .flag
+            .take()
+            .filter(|_| only.is_none_or(|only| only == row.account))
+        else {
             continue;
         };
         if (flag.is_open() && row.void.is_none()) == (arguments.status == Status::Open) {
@@ -142,30 +158,66 @@ pub struct Resolve {
 }
 
 /// Answer the flags of tx_ids with one resolution.
-#[action(effects(record), timeout_seconds = 300, alias = "ledgerr_review.batch_resolve_flags")]
+#[action(
+    effects(record),
+    timeout_seconds = 300,
+    alias = "ledgerr_review.batch_resolve_flags"
+)]
 pub fn bulk_resolve_flags(Nested(arguments): Nested<Resolve>) -> Result<BatchOutcome> {
-    let (books, Resolve { resolution, batch, .. }) = (Books::open()?, &arguments);
-    let mut edit = Edit::begin("flags_answered")?.by(arguments.actor.as_deref()).dry_run(batch.dry_run);
-    let reason = arguments.reason.as_deref().map(|reason| format!(": {}", words::one_line(reason)));
-    let answer = format!("{} by {}{}", resolution.done(), edit.author(), reason.unwrap_or_default());
-    let outcome = batch.run(&books, &arguments.tx_ids, |row| resolve(&mut edit, row, *resolution, &answer))?;
-    edit.finish(format!("{}. {answer}", words::counted(outcome.succeeded, "flag")))?;
+    let (
+        books,
+        Resolve {
+            resolution, batch, ..
+        },
+    ) = (Books::open()?, &arguments);
+    let mut edit = Edit::begin("flags_answered")?
+        .by(arguments.actor.as_deref())
+        .dry_run(batch.dry_run);
+    let reason = arguments
+        .reason
+        .as_deref()
+        .map(|reason| format!(": {}", words::one_line(reason)));
+    let answer = format!(
+        "{} by {}{}",
+        resolution.done(),
+        edit.author(),
+        reason.unwrap_or_default()
+    );
+    let outcome = batch.run(&books, &arguments.tx_ids, |row| {
+        resolve(&mut edit, row, *resolution, &answer)
+    })?;
+    edit.finish(format!(
+        "{}. {answer}",
+        words::counted(outcome.succeeded, "flag")
+    ))?;
     Ok(outcome)
 }
 
-fn resolve(edit: &mut Edit, row: &Transaction, resolution: Resolution, answer: &str) -> Result<bool> {
+fn resolve(
+    edit: &mut Edit,
+    row: &Transaction,
+    resolution: Resolution,
+    answer: &str,
+) -> Result<bool> {
     let not_flagged = || Error::new("not_flagged", format!("{} has no flag.", row.id));
     let flag = row.flag.as_deref().ok_or_else(not_flagged)?;
     if !flag.is_open() {
         return Ok(false);
     }
     let consequence = match (resolution, flag.kind) {
-        (Resolution::Approve, FlagKind::Classification) => row.decision.as_deref().map(|decision| {
-            let by = Author::Person(edit.author());
-            Effect::Classified(Some(Decision { by, ..decision.clone() }))
-        }),
+        (Resolution::Approve, FlagKind::Classification) => {
+            row.decision.as_deref().map(|decision| {
+                let by = Author::Person(edit.author());
+                Effect::Classified(Some(Decision {
+                    by,
+                    ..decision.clone()
+                }))
+            })
+        }
         (Resolution::Reject, FlagKind::Classification) => Some(Effect::Classified(None)),
-        (Resolution::Reject, FlagKind::Duplicate) => Some(Effect::Voided(Some(format!("A duplicate. {answer}")))),
+        (Resolution::Reject, FlagKind::Duplicate) => {
+            Some(Effect::Voided(Some(format!("A duplicate. {answer}"))))
+        }
         _ => None,
     };
     if resolution == Resolution::Reject && consequence.is_some() {
@@ -177,6 +229,8 @@ fn resolve(edit: &mut Edit, row: &Transaction, resolution: Resolution, answer: &
         updated: now(),
         ..flag.clone()
     }));
-    edit.change(row.id, |_| Ok(consequence.into_iter().chain([answered]).collect()))?;
+    edit.change(row.id, |_| {
+        Ok(consequence.into_iter().chain([answered]).collect())
+    })?;
     Ok(true)
 }

@@ -43,7 +43,11 @@ impl<'de, Arguments: DeserializeOwned + JsonSchema> Deserialize<'de> for Nested<
     }
 }
 
-fn unwrap(wrapped: Map<String, Value>, schema: &Value, fields: &mut Map<String, Value>) -> Result<(), String> {
+fn unwrap(
+    wrapped: Map<String, Value>,
+    schema: &Value,
+    fields: &mut Map<String, Value>,
+) -> Result<(), String> {
     for (name, value) in wrapped.into_iter().filter(|(_, value)| !value.is_null()) {
         if schema["properties"].get(&name).is_none() {
             return Err(format!("this action has no argument {name}"));

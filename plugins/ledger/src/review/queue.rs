@@ -77,10 +77,22 @@ impl Gathering {
         self.wanted.item_types.is_empty() || self.wanted.item_types.contains(&item_type)
     }
 
-    fn offer(&mut self, item_type: ItemType, status: Status, time: Option<Timestamp>, finding: Finding) {
-        let is_old = time.zip(self.wanted.updated_after).is_some_and(|(time, after)| time <= after.first);
+    fn offer(
+        &mut self,
+        item_type: ItemType,
+        status: Status,
+        time: Option<Timestamp>,
+        finding: Finding,
+    ) {
+        let is_old = time
+            .zip(self.wanted.updated_after)
+            .is_some_and(|(time, after)| time <= after.first);
         if self.wants(item_type) && self.wanted.statuses.contains(&status) && !is_old {
-            self.page.offer(Item { item_type, status, finding });
+            self.page.offer(Item {
+                item_type,
+                status,
+                finding,
+            });
         }
     }
 
@@ -89,7 +101,9 @@ impl Gathering {
             let row = row?;
             if let Some(flag) = &row.flag {
                 let finding = Finding::warning("flagged", format!("{row}: {}", flag.reason));
-                let finding = finding.in_account(&books.account(row.account)?.id).about([row.id]);
+                let finding = finding
+                    .in_account(&books.account(row.account)?.id)
+                    .about([row.id]);
                 self.offer(ItemType::Flag, status(flag), Some(flag.updated), finding);
             }
         }
@@ -101,9 +115,16 @@ impl Gathering {
         let times: BTreeMap<u64, Timestamp> = times.collect::<Result<_>>()?;
         for change in events::changes(Span::ALL) {
             let (event, change) = change?;
-            if matches!(&change.effect, Effect::Classified(Some(decision)) if decision.is_chosen()) {
-                let finding = Finding::warning("manual_change", change.effect.to_string()).about([change.id]);
-                self.offer(ItemType::ManualChange, Status::Resolved, times.get(&event).copied(), finding);
+            if matches!(&change.effect, Effect::Classified(Some(decision)) if decision.is_chosen())
+            {
+                let finding =
+                    Finding::warning("manual_change", change.effect.to_string()).about([change.id]);
+                self.offer(
+                    ItemType::ManualChange,
+                    Status::Resolved,
+                    times.get(&event).copied(),
+                    finding,
+                );
             }
         }
         Ok(())
@@ -121,11 +142,20 @@ fn status(flag: &Flag) -> Status {
 
 /// List what waits for a person: balances that disagree, flags, unclassified or doubtful
 /// transactions, and the warnings of imports.
-#[action(effects(observe), timeout_seconds = 300, alias = "ledgerr_review.fetch_queue")]
+#[action(
+    effects(observe),
+    timeout_seconds = 300,
+    alias = "ledgerr_review.fetch_queue"
+)]
 pub fn fetch_work_queue(Nested(mut wanted): Nested<FetchQueue>) -> Result<Queue> {
     if wanted.statuses.is_empty() {
         wanted.statuses = vec![Status::Open, Status::InProgress];
-        wanted.statuses.extend(wanted.item_types.contains(&ItemType::ManualChange).then_some(Status::Resolved));
+        wanted.statuses.extend(
+            wanted
+                .item_types
+                .contains(&ItemType::ManualChange)
+                .then_some(Status::Resolved),
+        );
     }
     let (books, page) = (Books::open()?, wanted.paging.page()?);
     let (documents, mut queue) = (books.documents()?, Gathering { wanted, page });
@@ -142,20 +172,31 @@ pub fn fetch_work_queue(Nested(mut wanted): Nested<FetchQueue>) -> Result<Queue>
         queue.flags(&books)?;
     }
     if queue.wants(ItemType::Ambiguity) {
-        ambiguity::find(&books, &Scope::default(), &Selection::default(), &mut |finding| {
-            if finding.code != ambiguity::FLAGGED {
-                queue.offer(ItemType::Ambiguity, Status::Open, None, finding);
-            }
-        })?;
+        ambiguity::find(
+            &books,
+            &Scope::default(),
+            &Selection::default(),
+            &mut |finding| {
+                if finding.code != ambiguity::FLAGGED {
+                    queue.offer(ItemType::Ambiguity, Status::Open, None, finding);
+                }
+            },
+        )?;
     }
     for finding in gaps {
         queue.offer(ItemType::DocumentIssue, Status::Open, None, finding);
     }
     for document in &documents {
         for warning in &document.warnings {
-            let mut finding = Finding::warning("import_warning", format!("{}: {warning}", document.name));
+            let mut finding =
+                Finding::warning("import_warning", format!("{}: {warning}", document.name));
             finding.doc_ref = Some(document.id());
-            queue.offer(ItemType::DocumentIssue, Status::Open, Some(document.imported_at), finding);
+            queue.offer(
+                ItemType::DocumentIssue,
+                Status::Open,
+                Some(document.imported_at),
+                finding,
+            );
         }
     }
     if queue.wants(ItemType::ManualChange) && queue.wanted.statuses.contains(&Status::Resolved) {

@@ -6,8 +6,8 @@ use tollgate_sdk::{Error, Result, action};
 
 use super::ruling::{Ruled, Ruling, Verdict};
 use super::search;
-use crate::books::records::{self, Record};
 use crate::books::Books;
+use crate::books::records::{self, Record};
 use crate::model::{Author, Category, Conditions, Decision, Rule, Span, words};
 
 /// The saved rules, in the order in which they are tried.
@@ -49,7 +49,10 @@ pub fn set_rule(arguments: SetRule) -> Result<RuleOutcome> {
     let mut ruling = Ruling::begin("rule_set", None, arguments.dry_run)?;
     let when = tidied(&ruling.books, arguments.when)?;
     if arguments.category.is_unclassified() {
-        return Err(Error::bad_argument("category", "a rule must give one; remove_rule takes a rule away"));
+        return Err(Error::bad_argument(
+            "category",
+            "a rule must give one; remove_rule takes a rule away",
+        ));
     }
     let name = words::name(&arguments.name.unwrap_or_else(|| name_for(&when)));
     let rule = Rule {
@@ -62,7 +65,10 @@ pub fn set_rule(arguments: SetRule) -> Result<RuleOutcome> {
     let summary = format!("{} as {}", rule.name, rule.category);
     let mut outcome = reapply(ruling, &rule, true, &summary)?;
     if outcome.ruled.is_idle() {
-        outcome.ruled.notes.push("It decides no transaction so far.".to_owned());
+        outcome
+            .ruled
+            .notes
+            .push("It decides no transaction so far.".to_owned());
     }
     Ok(outcome)
 }
@@ -75,7 +81,10 @@ fn tidied(books: &Books, mut when: Conditions) -> Result<Conditions> {
         *id = books.account_named(id)?.id.clone();
     }
     match when == Conditions::default() {
-        true => Err(Error::bad_argument("description_contains", "a rule needs it, or another condition")),
+        true => Err(Error::bad_argument(
+            "description_contains",
+            "a rule needs it, or another condition",
+        )),
         false => Ok(when),
     }
 }
@@ -84,7 +93,8 @@ fn name_for(when: &Conditions) -> String {
     let parts = [
         when.description_contains.clone(),
         when.account_id.as_ref().map(|id| format!("in {id}")),
-        when.direction.map(|way| format!("money {way:?}").to_lowercase()),
+        when.direction
+            .map(|way| format!("money {way:?}").to_lowercase()),
         when.min_amount.map(|least| format!("from {least}")),
         when.max_amount.map(|most| format!("up to {most}")),
     ];
@@ -122,9 +132,14 @@ pub struct RemoveRule {
 #[action(effects(record), timeout_seconds = 600)]
 pub fn remove_rule(RemoveRule { name, dry_run }: RemoveRule) -> Result<RuleOutcome> {
     let mut ruling = Ruling::begin("rule_removed", None, dry_run)?;
-    let rule = saved()?.into_iter().find(|rule| rule.key() == words::folded(&name));
+    let rule = saved()?
+        .into_iter()
+        .find(|rule| rule.key() == words::folded(&name));
     let rule = rule.ok_or_else(|| {
-        Error::new("unknown_rule", format!("There is no rule {name}. ledgerr_review.list_rules lists them."))
+        Error::new(
+            "unknown_rule",
+            format!("There is no rule {name}. ledgerr_review.list_rules lists them."),
+        )
     })?;
     ruling.edit.remove(&rule);
     reapply(ruling, &rule, false, &rule.name)

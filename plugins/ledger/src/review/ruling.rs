@@ -23,7 +23,10 @@ pub struct Verdict {
 
 impl From<Option<Decision>> for Verdict {
     fn from(decision: Option<Decision>) -> Verdict {
-        Verdict { decision, doubt: None }
+        Verdict {
+            decision,
+            doubt: None,
+        }
     }
 }
 
@@ -88,7 +91,12 @@ impl Ruling {
         summary: &str,
         mut judge: impl FnMut(&Books, &Transaction) -> Result<Option<Verdict>>,
     ) -> Result<Ruled> {
-        let Ruling { books, mut chart, mut edit, dry_run } = self;
+        let Ruling {
+            books,
+            mut chart,
+            mut edit,
+            dry_run,
+        } = self;
         let (mut ruled, mut seen, mut corrections) = (Ruled::default(), 0, 0);
         let mut enrolled = Vec::new();
         edit.revise(span, |row| {
@@ -97,13 +105,20 @@ impl Ruling {
                 progress::report(seen, None, "Applying rules");
             }
             let verdict = row.void.is_none().then(|| judge(&books, row)).transpose()?;
-            let Some(Verdict { mut decision, doubt }) = verdict.flatten() else {
+            let Some(Verdict {
+                mut decision,
+                doubt,
+            }) = verdict.flatten()
+            else {
                 return Ok(Vec::new());
             };
             for part in decision.iter_mut().flat_map(|decision| &mut decision.parts) {
                 part.category = chart.spell(&part.category, &mut enrolled);
             }
-            let (from, to) = (row.decision.as_deref().map(Decision::label), decision.as_ref().map(Decision::label));
+            let (from, to) = (
+                row.decision.as_deref().map(Decision::label),
+                decision.as_ref().map(Decision::label),
+            );
             if !row.is_open_to_rules() {
                 ruled.kept += u64::from(from != to);
                 ruled.unchanged += u64::from(from == to);
@@ -112,12 +127,16 @@ impl Ruling {
             corrections += u64::from(from != to && row.posted.is_some());
             ruled.count(row, from, to);
             let effects = choice::effects(row, decision, doubt);
-            let opens = |effect: &Effect| matches!(effect, Effect::Flagged(Some(flag)) if flag.is_open());
+            let opens =
+                |effect: &Effect| matches!(effect, Effect::Flagged(Some(flag)) if flag.is_open());
             ruled.flagged += u64::from(effects.iter().any(opens));
             Ok(effects)
         })?;
         enrolled.iter().try_for_each(|profile| edit.put(profile))?;
-        edit.finish(format!("{summary}: {} changed", words::counted(ruled.changed, "transaction")))?;
+        edit.finish(format!(
+            "{summary}: {} changed",
+            words::counted(ruled.changed, "transaction")
+        ))?;
         ruled.notes = chart.notes;
         ruled.notes.extend(corrections_note(corrections));
         ruled.notes.extend(dry_run.then(|| DRY_RUN.to_owned()));

@@ -42,7 +42,12 @@ impl Sample {
             ("date", self.date.to_string()),
             ("amount", self.amount.to_string()),
             ("description", self.description.clone()),
-            ("currency", self.currency.map(|code| code.to_string()).unwrap_or_default()),
+            (
+                "currency",
+                self.currency
+                    .map(|code| code.to_string())
+                    .unwrap_or_default(),
+            ),
         ];
         let mut map = Map::from_iter(texts.map(|(name, text)| (name.into(), text.into())));
         map.insert("value".into(), self.amount.to_f64().into());
@@ -68,23 +73,43 @@ impl Answer {
         let mut fields = match value.type_name() {
             "()" => Map::new(),
             "string" => Map::from([("category".into(), value)]),
-            found => value.try_cast().ok_or_else(|| format!("it returned {found}, where a map, a category's name or () belongs"))?,
+            found => value.try_cast().ok_or_else(|| {
+                format!("it returned {found}, where a map, a category's name or () belongs")
+            })?,
         };
         let mut take = |name: &str| fields.remove(name).filter(|value| !value.is_unit());
-        let text = |name: &str, value: Dynamic| value.into_string().map_err(|found| format!("its {name} is {found}, not a string"));
-        let category = take("category").map(|value| text("category", value)).transpose()?;
-        let category = category.filter(|name| !name.trim().is_empty()).map(|name| name.parse::<Category>());
-        let category = category.transpose().map_err(|problem| format!("its category is unfit: {problem}"))?;
-        let confidence = take("confidence").map(|value| value.to_string().parse()).transpose();
+        let text = |name: &str, value: Dynamic| {
+            value
+                .into_string()
+                .map_err(|found| format!("its {name} is {found}, not a string"))
+        };
+        let category = take("category")
+            .map(|value| text("category", value))
+            .transpose()?;
+        let category = category
+            .filter(|name| !name.trim().is_empty())
+            .map(|name| name.parse::<Category>());
+        let category = category
+            .transpose()
+            .map_err(|problem| format!("its category is unfit: {problem}"))?;
+        let confidence = take("confidence")
+            .map(|value| value.to_string().parse())
+            .transpose();
         let review = take("review").map(|value| value.as_bool()).transpose();
         let reason = take("reason").map(|value| words::one_line(&value.to_string()));
         if let Some(name) = fields.keys().next() {
-            return Err(format!("it returned the field {name}; the fields are category, confidence, review and reason"));
+            return Err(format!(
+                "it returned the field {name}; the fields are category, confidence, review and reason"
+            ));
         }
         Ok(Answer {
             category: category.filter(|category| !category.is_unclassified()),
-            confidence: confidence.map_err(|problem| format!("its confidence {problem}"))?.unwrap_or(Confidence::CERTAIN),
-            review: review.map_err(|found| format!("its review is {found}, not true or false"))?.unwrap_or_default(),
+            confidence: confidence
+                .map_err(|problem| format!("its confidence {problem}"))?
+                .unwrap_or(Confidence::CERTAIN),
+            review: review
+                .map_err(|found| format!("its review is {found}, not true or false"))?
+                .unwrap_or_default(),
             reason: reason.filter(|reason| !reason.is_empty()),
         })
     }
@@ -132,8 +157,16 @@ impl Script {
         let (engine, mut scope) = (engine(), Scope::new());
         let tree = engine.compile(text);
         let tree = tree.map_err(|error| fault("bad_rule", name, error.1, &error.0.to_string()))?;
-        if !tree.iter_functions().any(|each| each.name == FUNCTION && each.params.len() == 1) {
-            return Err(fault("bad_rule", name, Position::NONE, "it has no fn classify(tx)"));
+        if !tree
+            .iter_functions()
+            .any(|each| each.name == FUNCTION && each.params.len() == 1)
+        {
+            return Err(fault(
+                "bad_rule",
+                name,
+                Position::NONE,
+                "it has no fn classify(tx)",
+            ));
         }
         let ran = engine.run_ast_with_scope(&mut scope, &tree);
         ran.map_err(|error| failure(name, *error))?;
@@ -148,12 +181,24 @@ impl Script {
     /// Runs it on one transaction.
     pub fn classify(&mut self, sample: &Sample) -> Result<Answer> {
         let options = CallFnOptions::new().eval_ast(false);
-        let value = self.engine.call_fn_with_options(options, &mut self.scope, &self.tree, FUNCTION, (sample.to_map(),));
-        let answer = value.map_err(|error| failure(&self.name, *error)).and_then(|value| {
-            Answer::read(value).map_err(|problem| fault("rule_failed", &self.name, Position::NONE, &problem))
-        });
+        let value = self.engine.call_fn_with_options(
+            options,
+            &mut self.scope,
+            &self.tree,
+            FUNCTION,
+            (sample.to_map(),),
+        );
+        let answer = value
+            .map_err(|error| failure(&self.name, *error))
+            .and_then(|value| {
+                Answer::read(value)
+                    .map_err(|problem| fault("rule_failed", &self.name, Position::NONE, &problem))
+            });
         answer.map_err(|mut error| {
-            error.message += &format!(" It was classifying {} {} {}.", sample.date, sample.amount, sample.description);
+            error.message += &format!(
+                " It was classifying {} {} {}.",
+                sample.date, sample.amount, sample.description
+            );
             error.with_detail("tx_id", sample.tx_id.as_str())
         })
     }
@@ -181,7 +226,9 @@ fn failure(name: &str, mut error: EvalAltResult) -> Error {
 fn fault(code: &'static str, name: &str, position: Position, cause: &str) -> Error {
     let cause = &cause[..cause.floor_char_boundary(500)];
     match position.line() {
-        Some(line) => Error::new(code, format!("{name}, line {line}: {cause}.")).with_detail("line", line),
+        Some(line) => {
+            Error::new(code, format!("{name}, line {line}: {cause}.")).with_detail("line", line)
+        }
         None => Error::new(code, format!("{name}: {cause}.")),
     }
 }

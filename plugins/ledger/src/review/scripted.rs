@@ -30,10 +30,18 @@ impl Source {
             (None, None) => return Ok(None),
             (Some(path), None) => (path.file_name().to_owned(), text::read(&path)?),
             (None, Some(text)) => ("script".to_owned(), text),
-            _ => return Err(Error::bad_argument("script", "give it or rule_file, not both")),
+            _ => {
+                return Err(Error::bad_argument(
+                    "script",
+                    "give it or rule_file, not both",
+                ));
+            }
         };
         let digest = blake3::hash(text.as_bytes()).to_hex();
-        Ok(Some((Script::compile(&name, &text)?, format!("{name} ({})", &digest[..16]))))
+        Ok(Some((
+            Script::compile(&name, &text)?,
+            format!("{name} ({})", &digest[..16]),
+        )))
     }
 }
 
@@ -60,7 +68,13 @@ pub struct RunRule {
 
 /// Try a Rhai script on one transaction. Nothing is changed.
 #[action(effects(observe))]
-pub fn run_rule(RunRule { source, sample_tx, tx_id }: RunRule) -> Result<Answer> {
+pub fn run_rule(
+    RunRule {
+        source,
+        sample_tx,
+        tx_id,
+    }: RunRule,
+) -> Result<Answer> {
     let missing = || Error::bad_argument("rule_file", "give it or script");
     let (mut script, _) = source.compile()?.ok_or_else(missing)?;
     let books = Books::open()?;
@@ -92,39 +106,68 @@ pub struct ClassifyIngested {
 ///
 /// It never overrides a person's choice, a matched transfer or a committed category. If the script
 /// fails on any transaction, nothing is changed.
-#[action(effects(record), timeout_seconds = 600, alias = "l3dg3rr_classify_ingested")]
+#[action(
+    effects(record),
+    timeout_seconds = 600,
+    alias = "l3dg3rr_classify_ingested"
+)]
 pub fn classify_ingested(arguments: ClassifyIngested) -> Result<Ruled> {
     let ruling = Ruling::begin("classified_by_rule", None, arguments.dry_run)?;
     let only = ruling.books.only(arguments.account_id.as_ref())?;
     let span = span::between(arguments.start_date, arguments.end_date)?;
-    let threshold = arguments.review_threshold.unwrap_or(Confidence::REVIEW_THRESHOLD);
+    let threshold = arguments
+        .review_threshold
+        .unwrap_or(Confidence::REVIEW_THRESHOLD);
     let (mut script, summary) = arguments.source.compile()?.unzip();
     let rules = rules::saved()?;
     if script.is_none() && rules.is_empty() {
-        return Err(Error::bad_argument("rule_file", "give it or script, since no match rule is saved"));
+        return Err(Error::bad_argument(
+            "rule_file",
+            "give it or script, since no match rule is saved",
+        ));
     }
-    ruling.run(span, summary.as_deref().unwrap_or("The saved rules"), |books, row| {
-        if only.is_some_and(|only| only != row.account) {
-            return Ok(None);
-        }
-        let Some(script) = &mut script else {
-            let decision = Rule::decide(&rules, row, &books.account(row.account)?.id);
-            return Ok(decision.is_some().then(|| decision.into()));
-        };
-        let answer = script.classify(&sample(books, row)?)?;
-        Ok(verdict(answer, Author::Rule(script.name.clone()), row, threshold))
-    })
+    ruling.run(
+        span,
+        summary.as_deref().unwrap_or("The saved rules"),
+        |books, row| {
+            if only.is_some_and(|only| only != row.account) {
+                return Ok(None);
+            }
+            let Some(script) = &mut script else {
+                let decision = Rule::decide(&rules, row, &books.account(row.account)?.id);
+                return Ok(decision.is_some().then(|| decision.into()));
+            };
+            let answer = script.classify(&sample(books, row)?)?;
+            Ok(verdict(
+                answer,
+                Author::Rule(script.name.clone()),
+                row,
+                threshold,
+            ))
+        },
+    )
 }
 
 /// A script that gives no category takes back only its own earlier one.
-fn verdict(answer: Answer, by: Author, row: &Transaction, threshold: Confidence) -> Option<Verdict> {
-    let is_anothers = row.decision.as_ref().is_some_and(|decision| decision.by != by);
+fn verdict(
+    answer: Answer,
+    by: Author,
+    row: &Transaction,
+    threshold: Confidence,
+) -> Option<Verdict> {
+    let is_anothers = row
+        .decision
+        .as_ref()
+        .is_some_and(|decision| decision.by != by);
     if answer.category.is_none() && is_anothers {
         return None;
     }
     let doubt = (answer.review || answer.confidence < threshold).then(|| {
         let reason = answer.reason.as_deref().unwrap_or("no reason given");
-        format!("{by} asks for a look, at confidence {}: {reason}", answer.confidence)
+        format!(
+            "{by} asks for a look, at confidence {}: {reason}",
+            answer.confidence
+        )
     });
     let decision = answer.category.map(|category| Decision {
         confidence: answer.confidence,

@@ -63,7 +63,10 @@ impl Mapping {
                     && words::payee(&row.description) == words::payee(&source.description)
             }
             Field::Description => {
-                let (own, wanted) = (words::folded(&row.description), words::folded(&source.description));
+                let (own, wanted) = (
+                    words::folded(&row.description),
+                    words::folded(&source.description),
+                );
                 match self.similarity_type {
                     Similarity::Substring if !wanted.is_empty() => own.contains(&wanted),
                     Similarity::Prefix if !wanted.is_empty() => own.starts_with(&wanted),
@@ -78,10 +81,20 @@ impl Mapping {
     }
 
     fn category(&self, source: &Transaction) -> Result<Category> {
-        let own = source.decision.as_ref().filter(|decision| decision.parts.len() == 1);
-        let category = self.target_category.as_ref().or(own.map(|decision| &decision.parts[0].category));
-        let category = category.filter(|category| !category.is_unclassified()).cloned();
-        category.ok_or_else(|| Error::bad_argument("target_category", "give one, or first classify the source"))
+        let own = source
+            .decision
+            .as_ref()
+            .filter(|decision| decision.parts.len() == 1);
+        let category = self
+            .target_category
+            .as_ref()
+            .or(own.map(|decision| &decision.parts[0].category));
+        let category = category
+            .filter(|category| !category.is_unclassified())
+            .cloned();
+        category.ok_or_else(|| {
+            Error::bad_argument("target_category", "give one, or first classify the source")
+        })
     }
 }
 
@@ -97,7 +110,11 @@ pub struct Mapped {
 /// has classified already are left alone.
 #[action(effects(record), timeout_seconds = 600)]
 pub fn apply_mapping_bulk(Nested(mapping): Nested<Mapping>) -> Result<Mapped> {
-    let ruling = Ruling::begin("classified", mapping.actor.as_deref(), mapping.batch.dry_run)?;
+    let ruling = Ruling::begin(
+        "classified",
+        mapping.actor.as_deref(),
+        mapping.batch.dry_run,
+    )?;
     let source = ruling.books.transaction(&mapping.source_tx_id)?;
     let (category, author) = (mapping.category(&source)?, ruling.edit.author());
     let confidence = mapping.target_confidence.unwrap_or(Confidence::CERTAIN);
@@ -112,7 +129,10 @@ pub fn apply_mapping_bulk(Nested(mapping): Nested<Mapping>) -> Result<Mapped> {
         taken += usize::from(row.is_open_to_rules());
         let by = Author::Person(author.clone());
         Ok(Some(Verdict {
-            decision: Some(Decision { confidence, ..Decision::whole(category.clone(), row.amount, by) }),
+            decision: Some(Decision {
+                confidence,
+                ..Decision::whole(category.clone(), row.amount, by)
+            }),
             doubt: super::choice::doubt(&author, confidence),
         }))
     })?;

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use tollgate_sdk::{Result, action};
 
 use crate::books::{Books, Facet, Filter, Order};
-use crate::model::{AccountId, Amount, Category, Confidence, Currency, Day, Transaction, TxId, words};
+use crate::model::{
+    AccountId, Amount, Category, Confidence, Currency, Day, Transaction, TxId, words,
+};
 use crate::paging::{Extent, Paging};
 use crate::span;
 
@@ -89,7 +91,10 @@ impl Index<'_> {
             let way = if other_is_in == is_in { 1.0 } else { 0.7 };
             (position, way * 2.0 * shared / (own + self.weight_of(other)))
         };
-        let best = shared.into_iter().map(likeness).max_by(|left, right| left.1.total_cmp(&right.1));
+        let best = shared
+            .into_iter()
+            .map(likeness)
+            .max_by(|left, right| left.1.total_cmp(&right.1));
         let (position, likeness) = best.filter(|(_, likeness)| *likeness >= LEAST_LIKENESS)?;
         let ((_, other), choices) = self.payees[position];
         let (category, times) = choices.iter().max_by_key(|(_, times)| **times)?;
@@ -182,13 +187,18 @@ pub fn suggest_categories(arguments: Suggest) -> Result<Suggested> {
             });
             group.count += 1;
             group.total += row.amount;
-            group.tx_ids.extend((group.tx_ids.len() < MOST_IDS).then_some(row.id));
+            group
+                .tx_ids
+                .extend((group.tx_ids.len() < MOST_IDS).then_some(row.id));
         }
     }
     let mut groups = Vec::from_iter(groups);
     groups.sort_by_key(|(_, group)| Reverse((group.count, group.total.abs())));
     let (page, index) = (arguments.paging.cut(groups)?, history.index());
-    let suggested = |((payee, _), group)| Group { suggestion: index.suggest(&payee), ..group };
+    let suggested = |((payee, _), group)| Group {
+        suggestion: index.suggest(&payee),
+        ..group
+    };
     Ok(Suggested {
         unclassified,
         extent: page.extent,

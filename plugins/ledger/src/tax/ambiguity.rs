@@ -19,33 +19,56 @@ pub const FLAGGED: &str = "flagged";
 const MOST_PAYEES: usize = 100_000;
 
 /// Shows each doubt about a period to `found`, and returns the period's report.
-pub fn find(books: &Books, scope: &Scope, selection: &Selection, found: &mut dyn FnMut(Finding)) -> Result<Report> {
+pub fn find(
+    books: &Books,
+    scope: &Scope,
+    selection: &Selection,
+    found: &mut dyn FnMut(Finding),
+) -> Result<Report> {
     let mut payees: HashMap<(bool, String), BTreeMap<Category, TxId>> = HashMap::new();
     let mut directions: BTreeMap<Category, (bool, bool)> = BTreeMap::new();
     let mut last = None;
     let report = Report::visiting(books, scope, selection, |row, line| {
         let is_first_share = last.replace(row.id) != Some(row.id);
-        if let Some(finding) = about_row(row).filter(|_| is_first_share).or_else(|| about_line(row, line)) {
-            found(finding.in_account(&books.account(row.account)?.id).about([row.id]));
+        if let Some(finding) = about_row(row)
+            .filter(|_| is_first_share)
+            .or_else(|| about_line(row, line))
+        {
+            found(
+                finding
+                    .in_account(&books.account(row.account)?.id)
+                    .about([row.id]),
+            );
         }
         let (is_in, category) = (line.part.amount.is_positive(), &line.part.category);
         let (money_in, money_out) = directions.entry(category.clone()).or_default();
         *(if is_in { money_in } else { money_out }) = true;
         if row.decision.is_some() && line.part.amount == row.amount && payees.len() < MOST_PAYEES {
-            let categories = payees.entry((is_in, words::payee(&row.description))).or_default();
+            let categories = payees
+                .entry((is_in, words::payee(&row.description)))
+                .or_default();
             categories.entry(category.clone()).or_insert(row.id);
         }
         Ok(())
     })?;
-    for ((_, payee), categories) in BTreeMap::from_iter(payees.into_iter().filter(|(_, categories)| categories.len() > 1)) {
+    for ((_, payee), categories) in BTreeMap::from_iter(
+        payees
+            .into_iter()
+            .filter(|(_, categories)| categories.len() > 1),
+    ) {
         let names = Vec::from_iter(categories.keys().take(10).map(Category::as_str)).join(", ");
         let message = format!("\"{payee}\" is classified in more than one way: {names}.");
-        found(Finding::warning("inconsistent_payee", message).about(categories.into_values().take(10)));
+        found(
+            Finding::warning("inconsistent_payee", message)
+                .about(categories.into_values().take(10)),
+        );
     }
     for (category, _) in directions.iter().filter(|(_, ways)| **ways == (true, true)) {
         if report.chart.profile(category).stated_kind().is_none() {
             let kind = report.chart.kind(category).label().to_lowercase();
-            let message = format!("{category} has money in and out, and counts as {kind} only by its sum. ledgerr_review.set_category settles that.");
+            let message = format!(
+                "{category} has money in and out, and counts as {kind} only by its sum. ledgerr_review.set_category settles that."
+            );
             found(Finding::warning("inferred_kind", message));
         }
     }
@@ -60,8 +83,17 @@ fn about_row(row: &Transaction) -> Option<Finding> {
     Some(match (row.open_flag(), row.decision.as_deref()) {
         (Some(flag), _) => Finding::warning(FLAGGED, format!("{row}: {}", flag.reason)),
         (None, None) => Finding::error("unclassified", format!("{row} has no category.")),
-        (None, Some(decision)) if decision.confidence < Confidence::REVIEW_THRESHOLD && !is_confirmed => {
-            Finding::warning("low_confidence", format!("{row} is {} at a confidence of only {}.", decision.label(), decision.confidence))
+        (None, Some(decision))
+            if decision.confidence < Confidence::REVIEW_THRESHOLD && !is_confirmed =>
+        {
+            Finding::warning(
+                "low_confidence",
+                format!(
+                    "{row} is {} at a confidence of only {}.",
+                    decision.label(),
+                    decision.confidence
+                ),
+            )
         }
         _ => return None,
     })
@@ -72,12 +104,24 @@ fn about_line(row: &Transaction, Line { part, kind, .. }: &Line) -> Option<Findi
     let (category, is_in) = (&part.category, part.amount.is_positive());
     let (code, doubt) = match kind {
         _ if row.is_chosen() || part.amount.is_zero() => return None,
-        CategoryKind::Transfer if row.partner().is_none() => ("unmatched_transfer", "is a transfer with no other side in the books".to_owned()),
-        CategoryKind::Income if !is_in => ("opposite_sign", format!("is money out of the income category {category}")),
-        CategoryKind::Expense if is_in => ("opposite_sign", format!("is money into the expense category {category}")),
+        CategoryKind::Transfer if row.partner().is_none() => (
+            "unmatched_transfer",
+            "is a transfer with no other side in the books".to_owned(),
+        ),
+        CategoryKind::Income if !is_in => (
+            "opposite_sign",
+            format!("is money out of the income category {category}"),
+        ),
+        CategoryKind::Expense if is_in => (
+            "opposite_sign",
+            format!("is money into the expense category {category}"),
+        ),
         _ => return None,
     };
-    Some(Finding::warning(code, format!("{row} {doubt}. Classifying it yourself confirms it.")))
+    Some(Finding::warning(
+        code,
+        format!("{row} {doubt}. Classifying it yourself confirms it."),
+    ))
 }
 
 /// What `assist` and `ambiguity_review` take.
@@ -94,7 +138,9 @@ pub struct Review {
 impl Review {
     /// What is wrong with the caller's own totals.
     pub fn own_findings(&self) -> Result<Vec<Finding>> {
-        self.reconciliation.as_ref().map_or(Ok(Vec::new()), StatedTotals::findings)
+        self.reconciliation
+            .as_ref()
+            .map_or(Ok(Vec::new()), StatedTotals::findings)
     }
 }
 
@@ -121,8 +167,14 @@ pub struct Ambiguities {
 
 /// List what an accountant would ask about: unclassified or flagged transactions, refunds, transfers
 /// with one side, payees in several categories, and missing rates.
-#[action(effects(observe), timeout_seconds = 300, alias = "l3dg3rr_tax_ambiguity_review")]
-pub fn ambiguity_review(AmbiguityReview { review, paging }: AmbiguityReview) -> Result<Ambiguities> {
+#[action(
+    effects(observe),
+    timeout_seconds = 300,
+    alias = "l3dg3rr_tax_ambiguity_review"
+)]
+pub fn ambiguity_review(
+    AmbiguityReview { review, paging }: AmbiguityReview,
+) -> Result<Ambiguities> {
     let books = Books::open()?;
     let (mut page, mut by_code) = (paging.page()?, BTreeMap::new());
     let mut found = |finding: Finding| {
@@ -130,7 +182,12 @@ pub fn ambiguity_review(AmbiguityReview { review, paging }: AmbiguityReview) -> 
         page.offer(finding);
     };
     review.own_findings()?.into_iter().for_each(&mut found);
-    find(&books, &review.scope, &review.start.selection(&books)?, &mut found)?;
+    find(
+        &books,
+        &review.scope,
+        &review.start.selection(&books)?,
+        &mut found,
+    )?;
     Ok(Ambiguities {
         extent: page.extent,
         by_code,

@@ -33,23 +33,44 @@ pub struct Assistance {
 pub fn assist(review: Review) -> Result<Assistance> {
     let books = Books::open()?;
     let (mut blockers, mut ambiguities) = (review.own_findings()?, BTreeMap::new());
-    let report = ambiguity::find(&books, &review.scope, &review.start.selection(&books)?, &mut |finding| {
-        *ambiguities.entry(finding.code).or_default() += 1;
-        blockers.extend(Some(finding).filter(|finding| finding.is_error() && finding.tx_ids.is_empty()));
-    })?;
+    let report = ambiguity::find(
+        &books,
+        &review.scope,
+        &review.start.selection(&books)?,
+        &mut |finding| {
+            *ambiguities.entry(finding.code).or_default() += 1;
+            blockers.extend(
+                Some(finding).filter(|finding| finding.is_error() && finding.tx_ids.is_empty()),
+            );
+        },
+    )?;
     if report.unclassified > 0 {
         let count = counted(report.unclassified, "transaction");
-        blockers.push(Finding::error("unclassified", format!("Unclassified: {count}. See ledgerr_review.suggest_categories.")));
+        blockers.push(Finding::error(
+            "unclassified",
+            format!("Unclassified: {count}. See ledgerr_review.suggest_categories."),
+        ));
     }
     if report.used.is_none() {
-        blockers.push(Finding::error("no_transactions", "The period has no transaction.".to_owned()));
+        blockers.push(Finding::error(
+            "no_transactions",
+            "The period has no transaction.".to_owned(),
+        ));
     }
-    let (documents, mut totals) = (books.documents()?, Totals::of(&report, report.totals.clone()));
+    let (documents, mut totals) = (
+        books.documents()?,
+        Totals::of(&report, report.totals.clone()),
+    );
     for account in &books.accounts {
         let findings = Checked::of(&books, account, &documents, report.span)?.findings;
-        let (errors, warnings): (Vec<_>, Vec<_>) = findings.into_iter().partition(Finding::is_error);
+        let (errors, warnings): (Vec<_>, Vec<_>) =
+            findings.into_iter().partition(Finding::is_error);
         blockers.extend(errors);
-        let note = format!("{} has {}. See ledgerr_reconciliation.validate.", account.id, counted(warnings.len(), "warning"));
+        let note = format!(
+            "{} has {}. See ledgerr_reconciliation.validate.",
+            account.id,
+            counted(warnings.len(), "warning")
+        );
         totals.notes.extend((!warnings.is_empty()).then_some(note));
     }
     blockers.truncate(MOST_BLOCKERS);

@@ -54,7 +54,9 @@ pub fn export_beancount(ExportBeancount { scope, .. }: ExportBeancount) -> Resul
     if let Some(currency) = report.converter.target() {
         writeln!(file.out, "option \"operating_currency\" \"{currency}\"")?;
     }
-    let transactions = report.period().map_or(Ok(0), |period| file.period(period))?;
+    let transactions = report
+        .period()
+        .map_or(Ok(0), |period| file.period(period))?;
     let writer = file.out.into_inner().map_err(|error| error.into_error())?;
     Ok(Exported {
         artifact: writer.finish()?,
@@ -87,7 +89,10 @@ impl Names {
             let free = [wanted.clone()].into_iter().chain(numbered).find(is_free);
             accounts.push(free.unwrap_or(wanted));
         }
-        Names { accounts, categories }
+        Names {
+            accounts,
+            categories,
+        }
     }
 }
 
@@ -99,14 +104,23 @@ struct File<'a> {
 }
 
 fn quoted(text: &str) -> String {
-    format!("\"{}\"", words::one_line(text).replace('\\', "\\\\").replace('"', "\\\""))
+    format!(
+        "\"{}\"",
+        words::one_line(text)
+            .replace('\\', "\\\\")
+            .replace('"', "\\\"")
+    )
 }
 
 impl File<'_> {
     /// Returns how many transactions it wrote.
     fn period(&mut self, period: Span) -> Result<u64> {
         let eve = period.start.plus(-1);
-        let names = self.names.accounts.iter().chain(self.names.categories.values());
+        let names = self
+            .names
+            .accounts
+            .iter()
+            .chain(self.names.categories.values());
         writeln!(self.out)?;
         for name in BTreeSet::from_iter(names.map(String::as_str).chain([OPENING])) {
             writeln!(self.out, "{eve} open {name}")?;
@@ -114,7 +128,14 @@ impl File<'_> {
         let mut rates = records::all::<Rate>()?;
         rates.retain(|rate| rate.date <= period.end && period.start <= rate.last_day());
         writeln!(self.out)?;
-        for Rate { date, from, to, rate, .. } in rates {
+        for Rate {
+            date,
+            from,
+            to,
+            rate,
+            ..
+        } in rates
+        {
             writeln!(self.out, "{date} price {from} {rate} {to}")?;
         }
         for (name, currency, balance) in self.balances(eve)? {
@@ -125,13 +146,20 @@ impl File<'_> {
             }
         }
         let mut count = 0;
-        for row in Filter::of(Facet::Counted).during(period).rows(self.books, Order::OldestFirst) {
+        for row in Filter::of(Facet::Counted)
+            .during(period)
+            .rows(self.books, Order::OldestFirst)
+        {
             self.transaction(&row?)?;
             count += 1;
         }
         writeln!(self.out)?;
         for (name, currency, balance) in self.balances(period.end)? {
-            writeln!(self.out, "{} balance {name} {balance} {currency}", period.end.plus(1))?;
+            writeln!(
+                self.out,
+                "{} balance {name} {balance} {currency}",
+                period.end.plus(1)
+            )?;
         }
         Ok(count)
     }
@@ -141,10 +169,17 @@ impl File<'_> {
         let mut all = Vec::new();
         for (account, name) in self.books.accounts.iter().zip(&self.names.accounts) {
             let filter = Filter::of(Facet::Counted).in_account(account.number);
-            let mut totals = filter.during(Span::between(None, Some(day))).totals(self.books)?;
+            let mut totals = filter
+                .during(Span::between(None, Some(day)))
+                .totals(self.books)?;
             let balances = Balances::of(self.books, account, self.documents)?;
             totals.add(balances.currency, 0, balances.opening.unwrap_or_default());
-            all.extend(totals.by_currency.into_iter().map(|(currency, total)| (name.clone(), currency, total)));
+            all.extend(
+                totals
+                    .by_currency
+                    .into_iter()
+                    .map(|(currency, total)| (name.clone(), currency, total)),
+            );
         }
         Ok(all)
     }
@@ -152,16 +187,36 @@ impl File<'_> {
     fn transaction(&mut self, row: &Transaction) -> Result<()> {
         let (out, currency) = (&mut self.out, self.books.currency(row));
         let mark = if row.awaits_commit() { '!' } else { '*' };
-        writeln!(out, "\n{} {mark} {}\n  tx_id: \"{}\"", row.day(), quoted(&row.description), row.id)?;
+        writeln!(
+            out,
+            "\n{} {mark} {}\n  tx_id: \"{}\"",
+            row.day(),
+            quoted(&row.description),
+            row.id
+        )?;
         if let Some(source) = row.source_in(self.documents) {
             writeln!(out, "  source: {}", quoted(&source))?;
         }
-        if let Some(note) = row.decision.as_ref().and_then(|decision| decision.note.as_ref()) {
+        if let Some(note) = row
+            .decision
+            .as_ref()
+            .and_then(|decision| decision.note.as_ref())
+        {
             writeln!(out, "  note: {}", quoted(note))?;
         }
-        posting(out, &self.names.accounts[row.account.0 as usize], row.amount, currency)?;
+        posting(
+            out,
+            &self.names.accounts[row.account.0 as usize],
+            row.amount,
+            currency,
+        )?;
         for part in row.parts() {
-            posting(out, &self.names.categories[&part.category], -part.amount, currency)?;
+            posting(
+                out,
+                &self.names.categories[&part.category],
+                -part.amount,
+                currency,
+            )?;
         }
         Ok(())
     }

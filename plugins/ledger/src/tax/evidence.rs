@@ -14,7 +14,9 @@ use crate::audit::history::EventView;
 use crate::books::sources::Kept;
 use crate::books::{Books, Chart, Totals, damaged};
 use crate::documents::raw;
-use crate::model::{Amount, Category, CategoryKind, Currency, Digest, Document, DocumentNumber, Source, Transaction};
+use crate::model::{
+    Amount, Category, CategoryKind, Currency, Digest, Document, DocumentNumber, Source, Transaction,
+};
 use crate::paging::{Extent, Paging};
 use crate::reconciliation::entries::EntryView;
 use crate::view::TransactionView;
@@ -102,54 +104,97 @@ pub struct Chain {
 
 /// Trace a figure to the transactions that make it up, and each of those to its statement's digest
 /// and line.
-#[action(effects(observe), timeout_seconds = 300, alias = "l3dg3rr_tax_evidence_chain")]
+#[action(
+    effects(observe),
+    timeout_seconds = 300,
+    alias = "l3dg3rr_tax_evidence_chain"
+)]
 pub fn evidence_chain(mut arguments: EvidenceChain) -> Result<Chain> {
     let books = Books::open()?;
     let category = arguments.category.as_ref().map(spelt).transpose()?;
-    let document = arguments.document_ref.as_deref().map(|name| raw::named_or_referred_to(&books, name)).transpose()?;
-    let one = arguments.tx_id.as_deref().map(|id| books.transaction(id)).transpose()?;
+    let document = arguments
+        .document_ref
+        .as_deref()
+        .map(|name| raw::named_or_referred_to(&books, name))
+        .transpose()?;
+    let one = arguments
+        .tx_id
+        .as_deref()
+        .map(|id| books.transaction(id))
+        .transpose()?;
     let mut notes = arguments.start.file.notes();
     if let Some(row) = &one {
         if !arguments.scope.span(&books)?.contains(row.day()) {
             return Err(Error::bad_argument("tx_id", "it lies outside the period"));
         }
         let day = Some(row.day());
-        arguments.scope = Scope { start_date: day, end_date: day, currency: arguments.scope.currency, ..Scope::default() };
-        notes.extend(row.void.as_ref().map(|reason| format!("It is void, and adds to no figure: {reason}")));
+        arguments.scope = Scope {
+            start_date: day,
+            end_date: day,
+            currency: arguments.scope.currency,
+            ..Scope::default()
+        };
+        notes.extend(
+            row.void
+                .as_ref()
+                .map(|reason| format!("It is void, and adds to no figure: {reason}")),
+        );
     }
     let (mut page, mut totals) = (arguments.paging.page()?, Totals::default());
-    let report = Report::visiting(&books, &arguments.scope, &arguments.start.selection(&books)?, |row, line| {
-        let is_wanted = category.as_ref().is_none_or(|only| *only == line.part.category)
-            && arguments.figure.is_none_or(|figure| figure.counts(line))
-            && one.as_ref().is_none_or(|only| only.id == row.id)
-            && document.as_ref().is_none_or(|only| row.is_in(only.number));
-        if is_wanted {
-            totals.add(line.reported.currency, 1, line.reported.amount);
-            page.offer((row.clone(), line.reported));
-        }
-        Ok(())
-    })?;
+    let report = Report::visiting(
+        &books,
+        &arguments.scope,
+        &arguments.start.selection(&books)?,
+        |row, line| {
+            let is_wanted = category
+                .as_ref()
+                .is_none_or(|only| *only == line.part.category)
+                && arguments.figure.is_none_or(|figure| figure.counts(line))
+                && one.as_ref().is_none_or(|only| only.id == row.id)
+                && document.as_ref().is_none_or(|only| row.is_in(only.number));
+            if is_wanted {
+                totals.add(line.reported.currency, 1, line.reported.amount);
+                page.offer((row.clone(), line.reported));
+            }
+            Ok(())
+        },
+    )?;
     let is_unconverted = |currency: &Currency| Some(*currency) != report.converter.target();
-    notes.extend(report.converter.complaint().filter(|_| totals.by_currency.keys().any(is_unconverted)));
+    notes.extend(
+        report
+            .converter
+            .complaint()
+            .filter(|_| totals.by_currency.keys().any(is_unconverted)),
+    );
 
     let witnesses = Witnesses::of(&books, page.items.iter().map(|(row, _)| row))?;
     let links = page.items.iter().map(|(row, reported)| {
         Ok(Link {
             share: reported.amount,
-            rate: reported.rate.map(|rate| rate.round_dp(10).normalize().to_string()),
+            rate: reported
+                .rate
+                .map(|rate| rate.round_dp(10).normalize().to_string()),
             transaction: TransactionView::of(&books, row)?,
-            sources: row.sources.iter().map(|source| witnesses.of_source(source)).collect::<Result<_>>()?,
+            sources: row
+                .sources
+                .iter()
+                .map(|source| witnesses.of_source(source))
+                .collect::<Result<_>>()?,
             entry_numbers: entry_numbers(row).collect(),
         })
     });
-    let entries = one.iter().flat_map(|row| entry_numbers(row).map(|number| EntryView::of(&books.account(row.account)?.id, number)));
+    let entries = one.iter().flat_map(|row| {
+        entry_numbers(row).map(|number| EntryView::of(&books.account(row.account)?.id, number))
+    });
     Ok(Chain {
         total: totals.total(),
         currency: totals.currency(),
         totals: totals.if_mixed(),
         extent: page.extent,
         evidence: links.collect::<Result<_>>()?,
-        events: one.as_ref().map_or(Ok(Vec::new()), |row| EventView::all_of(row.id))?,
+        events: one
+            .as_ref()
+            .map_or(Ok(Vec::new()), |row| EventView::all_of(row.id))?,
         entries: entries.collect::<Result<_>>()?,
         notes,
     })
@@ -173,7 +218,9 @@ fn spelt(category: &Category) -> Result<Category> {
 }
 
 fn entry_numbers(row: &Transaction) -> impl Iterator<Item = u64> {
-    row.posted.iter().flat_map(|posted| posted.entries.iter().copied())
+    row.posted
+        .iter()
+        .flat_map(|posted| posted.entries.iter().copied())
 }
 
 /// The documents behind some rows, each with the lines on which those stand.
@@ -185,23 +232,37 @@ impl Witnesses {
         let sources = Vec::from_iter(rows.flat_map(|row| &row.sources));
         let mut found = BTreeMap::new();
         for document in books.documents()? {
-            let own = sources.iter().filter(|source| source.document == document.number);
+            let own = sources
+                .iter()
+                .filter(|source| source.document == document.number);
             let mut wanted = Vec::from_iter(own.filter_map(|source| lines_of(&document, source)));
             wanted.sort_by_key(|lines| lines.start);
             // A file that is one endless line has none to quote.
-            let lines = (!wanted.is_empty()).then(|| Kept::of(&document.digest).lines(&wanted).ok());
-            found.insert(document.number, (document, lines.flatten().unwrap_or_default()));
+            let lines =
+                (!wanted.is_empty()).then(|| Kept::of(&document.digest).lines(&wanted).ok());
+            found.insert(
+                document.number,
+                (document, lines.flatten().unwrap_or_default()),
+            );
         }
         Ok(Witnesses(found))
     }
 
     fn of_source(&self, source: &Source) -> Result<Witness> {
-        let (document, lines) = self.0.get(&source.document).ok_or_else(|| damaged(&source.document.to_string()))?;
+        let (document, lines) = self
+            .0
+            .get(&source.document)
+            .ok_or_else(|| damaged(&source.document.to_string()))?;
         let wanted = lines_of(document, source).unwrap_or_default();
         let mut own = lines.range(wanted).map(|(_, line)| line.trim());
         let first = own.next();
-        let ends = |line: &&str| ["^", ":61:", ":62", "</STMTTRN", "<STMTTRN", "</Ntry>"].iter().any(|end| line.starts_with(end));
-        let text = Vec::from_iter(first.into_iter().chain(own.take_while(|line| !ends(line)))).join(" ");
+        let ends = |line: &&str| {
+            ["^", ":61:", ":62", "</STMTTRN", "<STMTTRN", "</Ntry>"]
+                .iter()
+                .any(|end| line.starts_with(end))
+        };
+        let text =
+            Vec::from_iter(first.into_iter().chain(own.take_while(|line| !ends(line)))).join(" ");
         Ok(Witness {
             doc_ref: document.id(),
             file: document.name.clone(),
@@ -214,7 +275,11 @@ impl Witnesses {
 
 /// A table's row is one line. In the other formats a transaction runs over several.
 fn lines_of(document: &Document, source: &Source) -> Option<Range<u64>> {
-    let length = if ["csv", "rows"].contains(&document.format.as_str()) { 1 } else { 10 };
+    let length = if ["csv", "rows"].contains(&document.format.as_str()) {
+        1
+    } else {
+        10
+    };
     match source.place {
         Place::Line(line) if document.is_text() => Some(line..line + length),
         _ => None,

@@ -71,17 +71,32 @@ pub fn set_rates(mut given: SetRates) -> Result<RatesSet> {
         }],
         (None, Some(rates), None) => rates,
         (None, None, Some(path)) => read(path, &given)?,
-        _ => return Err(Error::bad_argument("rate", "give one of rate, rates and path")),
+        _ => {
+            return Err(Error::bad_argument(
+                "rate",
+                "give one of rate, rates and path",
+            ));
+        }
     };
     if rates.is_empty() || rates.len() > MOST_RATES {
-        return Err(Error::bad_argument("rates", format!("give from 1 to {MOST_RATES} at a time")));
+        return Err(Error::bad_argument(
+            "rates",
+            format!("give from 1 to {MOST_RATES} at a time"),
+        ));
     }
     let (mut edit, mut seen) = (Edit::begin("rates_set")?, BTreeMap::new());
     for rate in &rates {
         let named = format!("{} to {} on {}", rate.from, rate.to, rate.date);
-        check(rate).map_err(|problem| Error::bad_argument("rate", format!("{named}: {problem}")))?;
-        if seen.insert(rate.key(), rate).is_some_and(|other| other != rate) {
-            return Err(Error::bad_argument("rates", format!("{named} is given twice, differently")));
+        check(rate)
+            .map_err(|problem| Error::bad_argument("rate", format!("{named}: {problem}")))?;
+        if seen
+            .insert(rate.key(), rate)
+            .is_some_and(|other| other != rate)
+        {
+            return Err(Error::bad_argument(
+                "rates",
+                format!("{named} is given twice, differently"),
+            ));
         }
         edit.put(rate)?;
     }
@@ -91,24 +106,53 @@ pub fn set_rates(mut given: SetRates) -> Result<RatesSet> {
 
 fn outcome(books: &Books, count: usize) -> Result<RatesSet> {
     let missing_rates = Report::of(books, &Scope::default())?.converter.missing();
-    Ok(RatesSet { count, missing_rates })
+    Ok(RatesSet {
+        count,
+        missing_rates,
+    })
 }
 
 fn read(path: &Path, given: &SetRates) -> Result<Vec<Rate>> {
     let (text, name) = (text::read(path)?, path.file_name());
-    let bad = |line: u64, problem: String| Error::new("bad_rates", format!("{name}, line {line}: {problem}.")).with_detail("line", line);
-    let header = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
-    let delimiter = [b'\t', b';'].into_iter().find(|mark| header.as_bytes().contains(mark));
+    let bad = |line: u64, problem: String| {
+        Error::new("bad_rates", format!("{name}, line {line}: {problem}."))
+            .with_detail("line", line)
+    };
+    let header = text
+        .lines()
+        .find(|line| !line.trim().is_empty())
+        .unwrap_or_default();
+    let delimiter = [b'\t', b';']
+        .into_iter()
+        .find(|mark| header.as_bytes().contains(mark));
     let mut reader = csv::ReaderBuilder::new();
-    let mut reader = reader.delimiter(delimiter.unwrap_or(b',')).trim(csv::Trim::All).flexible(true).from_reader(text.as_bytes());
-    let titles = reader.headers().map_err(|error| bad(1, error.to_string()))?;
+    let mut reader = reader
+        .delimiter(delimiter.unwrap_or(b','))
+        .trim(csv::Trim::All)
+        .flexible(true)
+        .from_reader(text.as_bytes());
+    let titles = reader
+        .headers()
+        .map_err(|error| bad(1, error.to_string()))?;
     let titles = Vec::from_iter(titles.iter().map(str::to_lowercase));
     let mut rates = Vec::new();
     for record in reader.records() {
-        let record = record.map_err(|error| bad(error.position().map_or(1, csv::Position::line), error.to_string()))?;
+        let record = record.map_err(|error| {
+            bad(
+                error.position().map_or(1, csv::Position::line),
+                error.to_string(),
+            )
+        })?;
         let line = record.position().map_or(1, csv::Position::line);
-        if record.iter().skip(titles.len()).any(|cell| !cell.is_empty()) {
-            return Err(bad(line, "it has more fields than the header; is a decimal comma unquoted?".to_owned()));
+        if record
+            .iter()
+            .skip(titles.len())
+            .any(|cell| !cell.is_empty())
+        {
+            return Err(bad(
+                line,
+                "it has more fields than the header; is a decimal comma unquoted?".to_owned(),
+            ));
         }
         if record.iter().any(|cell| !cell.is_empty()) {
             let cells = BTreeMap::from_iter(titles.iter().map(String::as_str).zip(&record));
@@ -119,15 +163,26 @@ fn read(path: &Path, given: &SetRates) -> Result<Vec<Rate>> {
 }
 
 fn rate_of(cells: &BTreeMap<&str, &str>, given: &SetRates) -> Result<Rate, String> {
-    fn cell<T: FromStr<Err = String>>(cells: &BTreeMap<&str, &str>, title: &str) -> Result<Option<T>, String> {
-        cells.get(title).filter(|text| !text.is_empty()).map(|text| text.parse()).transpose()
+    fn cell<T: FromStr<Err = String>>(
+        cells: &BTreeMap<&str, &str>,
+        title: &str,
+    ) -> Result<Option<T>, String> {
+        cells
+            .get(title)
+            .filter(|text| !text.is_empty())
+            .map(|text| text.parse())
+            .transpose()
     }
     let lacks = |title: &str| format!("there is no {title}; the header must name that column");
     let rate = Rate {
         date: cell(cells, "date")?.ok_or_else(|| lacks("date"))?,
         rate: cell(cells, "rate")?.ok_or_else(|| lacks("rate"))?,
-        from: cell(cells, "from")?.or(given.from).ok_or_else(|| lacks("from") + ", or the call give from=")?,
-        to: cell(cells, "to")?.or(given.to).ok_or_else(|| lacks("to") + ", or the call give to=")?,
+        from: cell(cells, "from")?
+            .or(given.from)
+            .ok_or_else(|| lacks("from") + ", or the call give from=")?,
+        to: cell(cells, "to")?
+            .or(given.to)
+            .ok_or_else(|| lacks("to") + ", or the call give to=")?,
         until: cell(cells, "until")?,
     };
     check(&rate).map(|()| rate)
@@ -147,7 +202,12 @@ impl Which {
     fn rates(&self) -> Result<Vec<Rate>> {
         let span = crate::span::between(self.start_date, self.end_date)?;
         let mut rates = records::all::<Rate>()?;
-        rates.retain(|rate| span.contains(rate.date) && self.currency.is_none_or(|only| [rate.from, rate.to].contains(&only)));
+        rates.retain(|rate| {
+            span.contains(rate.date)
+                && self
+                    .currency
+                    .is_none_or(|only| [rate.from, rate.to].contains(&only))
+        });
         Ok(rates)
     }
 }
@@ -173,7 +233,10 @@ pub struct Rates {
 pub fn list_rates(ListRates { which, paging }: ListRates) -> Result<Rates> {
     Books::open()?;
     let page = paging.cut(which.rates()?)?;
-    Ok(Rates { extent: page.extent, rates: page.items })
+    Ok(Rates {
+        extent: page.extent,
+        rates: page.items,
+    })
 }
 
 /// Remove a currency's stored rates whose dates lie in a period.

@@ -42,7 +42,10 @@ impl Selection {
             members.accounts.contains(&row.account)
                 || members.transactions.contains(&row.id)
                 || members.categories.contains(category)
-                || row.sources.iter().any(|source| members.documents.contains(&source.document))
+                || row
+                    .sources
+                    .iter()
+                    .any(|source| members.documents.contains(&source.document))
         })
     }
 }
@@ -60,13 +63,22 @@ impl Start {
             for node in std::mem::take(&mut nodes) {
                 match &node.subject {
                     Some(Subject::Account(account)) => members.accounts.extend([account.number]),
-                    Some(Subject::Document(document)) => members.documents.extend([document.number]),
+                    Some(Subject::Document(document)) => {
+                        members.documents.extend([document.number])
+                    }
                     Some(Subject::Transaction(row)) => members.transactions.extend([row.id]),
-                    Some(Subject::Category(category)) => members.categories.extend([category.clone()]),
+                    Some(Subject::Category(category)) => {
+                        members.categories.extend([category.clone()])
+                    }
                     Some(Subject::Institution(name)) => {
                         let is_its = |own: &String| own.to_lowercase() == name.to_lowercase();
-                        let accounts = books.accounts.iter().filter(|account| account.institution.as_ref().is_some_and(is_its));
-                        members.accounts.extend(accounts.map(|account| account.number));
+                        let accounts = books
+                            .accounts
+                            .iter()
+                            .filter(|account| account.institution.as_ref().is_some_and(is_its));
+                        members
+                            .accounts
+                            .extend(accounts.map(|account| account.number));
                     }
                     None => {
                         for edge in graph.edges(&node, Direction::Both) {

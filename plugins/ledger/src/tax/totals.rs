@@ -73,7 +73,11 @@ pub struct Summary {
 
 /// Total the categories that ledgerr_review.set_category put on a United States schedule, or give
 /// each foreign account's highest balance of a calendar year for the FBAR. It computes no tax.
-#[action(effects(observe), timeout_seconds = 300, alias = "l3dg3rr_get_schedule_summary")]
+#[action(
+    effects(observe),
+    timeout_seconds = 300,
+    alias = "l3dg3rr_get_schedule_summary"
+)]
 pub fn schedule_summary(ScheduleSummary { schedule, scope }: ScheduleSummary) -> Result<Summary> {
     let books = Books::open()?;
     if schedule == Schedule::Fbar {
@@ -81,7 +85,9 @@ pub fn schedule_summary(ScheduleSummary { schedule, scope }: ScheduleSummary) ->
     }
     let report = Report::of(&books, &scope)?;
     let categories = report.on_schedule(schedule);
-    let is_one_currency = categories.windows(2).all(|pair| pair[0].currency == pair[1].currency);
+    let is_one_currency = categories
+        .windows(2)
+        .all(|pair| pair[0].currency == pair[1].currency);
     Ok(Summary {
         schedule,
         total: is_one_currency.then(|| categories.iter().map(|each| each.total).sum()),
@@ -94,14 +100,24 @@ fn fbar(books: &Books, mut scope: Scope) -> Result<Summary> {
     if scope.year.is_none() {
         return Err(Error::bad_argument("year", "Fbar needs it"));
     }
-    if scope.currency.is_some_and(|currency| currency != Currency::USD) {
+    if scope
+        .currency
+        .is_some_and(|currency| currency != Currency::USD)
+    {
         return Err(Error::bad_argument("currency", "Fbar is in USD"));
     }
     scope.fiscal_year_start.get_or_insert(YearStart::JANUARY);
     let (span, mut dollars) = (scope.span(books)?, Converter::to(Some(Currency::USD))?);
     let accounts = foreign::accounts(books, span, &mut dollars)?;
-    let unknown = accounts.iter().filter(|account| !account.opening_balance_known);
-    let unknown = unknown.map(|account| format!("{} has no opening balance, so its highest may be too low.", account.account_id));
+    let unknown = accounts
+        .iter()
+        .filter(|account| !account.opening_balance_known);
+    let unknown = unknown.map(|account| {
+        format!(
+            "{} has no opening balance, so its highest may be too low.",
+            account.account_id
+        )
+    });
     Ok(Summary {
         schedule: Schedule::Fbar,
         total: accounts.iter().map(|account| account.highest_usd).sum(),

@@ -43,11 +43,18 @@ pub struct Info {
 pub fn plugin_info(PluginInfo { subcommand }: PluginInfo) -> Result<Info> {
     let books = Books::open()?;
     let note = match subcommand.as_deref().map(str::trim) {
-        Some("upgrade") => Some("Nothing was upgraded: a plugin can't replace itself. The ledger is updated with Tollgate."),
+        Some("upgrade") => Some(
+            "Nothing was upgraded: a plugin can't replace itself. The ledger is updated with Tollgate.",
+        ),
         Some("cleanup") => Some("Nothing was removed: the plugin leaves no files behind."),
         _ => None,
     };
-    let tools = PLUGIN.tools.iter().map(|tool| (tool.name, tool.actions.iter().map(|action| action.name).collect()));
+    let tools = PLUGIN.tools.iter().map(|tool| {
+        (
+            tool.name,
+            tool.actions.iter().map(|action| action.name).collect(),
+        )
+    });
     Ok(Info {
         name: PLUGIN.name,
         version: PLUGIN.version,
@@ -82,7 +89,11 @@ pub struct Pipeline {
 }
 
 /// Count what the books hold at each step from import to commit.
-#[action(effects(observe), timeout_seconds = 300, alias = "l3dg3rr_get_pipeline_status")]
+#[action(
+    effects(observe),
+    timeout_seconds = 300,
+    alias = "l3dg3rr_get_pipeline_status"
+)]
 pub fn pipeline_status() -> Result<Pipeline> {
     let (books, tally) = (Books::open()?, Tally::overall()?);
     let status = machine::status(Year::default())?;

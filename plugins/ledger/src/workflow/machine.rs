@@ -49,7 +49,10 @@ impl Machine {
         let books = Books::open()?;
         let mut position: Position = records::get("")?.unwrap_or_default();
         if year.is_some() && year != position.year {
-            position = Position { year, ..Position::default() };
+            position = Position {
+                year,
+                ..Position::default()
+            };
         }
         let mut work = stages::open_work(&books, position.year)?;
         work.retain(|task| !position.waived.contains(&task.stage));
@@ -58,7 +61,9 @@ impl Machine {
 
     /// The first stage with work left.
     fn frontier(&self) -> Stage {
-        self.work.first().map_or(Stage::Summarize, |task| task.stage)
+        self.work
+            .first()
+            .map_or(Stage::Summarize, |task| task.stage)
     }
 
     fn move_to(mut self, state: Stage, remark: &str) -> Result<Status> {
@@ -75,15 +80,31 @@ impl Machine {
         let (frontier, Position { state, year, .. }) = (self.frontier(), &self.position);
         let (state, year) = (*state, *year);
         let is_ready = state != Stage::Ingest && state <= frontier;
-        let (mut next, later): (Vec<Task>, _) = self.work.into_iter().partition(|task| task.stage == frontier);
+        let (mut next, later): (Vec<Task>, _) = self
+            .work
+            .into_iter()
+            .partition(|task| task.stage == frontier);
         if next.is_empty() {
-            let why = "The books are classified, checked and committed. Make the accountant's workbook.";
-            next.push(Task::new(frontier, why.to_owned(), "ledgerr_tax.export_workbook", json!({"year": year})));
+            let why =
+                "The books are classified, checked and committed. Make the accountant's workbook.";
+            next.push(Task::new(
+                frontier,
+                why.to_owned(),
+                "ledgerr_tax.export_workbook",
+                json!({"year": year}),
+            ));
         }
         Status {
             state,
-            substate: if is_ready { Substate::Ready } else { Substate::Pending },
-            state_marker: format!("{state}:{}:advanced", if is_ready { "ready" } else { "pending" }),
+            substate: if is_ready {
+                Substate::Ready
+            } else {
+                Substate::Pending
+            },
+            state_marker: format!(
+                "{state}:{}:advanced",
+                if is_ready { "ready" } else { "pending" }
+            ),
             year,
             can_reach: frontier,
             next,
@@ -146,28 +167,47 @@ pub struct Transition {
 }
 
 /// Move to the next state once the work of the present one is done, or back to an earlier one.
-#[action(effects(record), timeout_seconds = 300, alias = "l3dg3rr_hsm_transition")]
+#[action(
+    effects(record),
+    timeout_seconds = 300,
+    alias = "l3dg3rr_hsm_transition"
+)]
 pub fn transition(arguments: Transition) -> Result<Status> {
     let (mut machine, target) = (Machine::open(arguments.year.year)?, arguments.target_state);
     let state = machine.position.state;
     if let Some(next) = state.next().filter(|next| target > *next) {
-        let message = format!("From {state} the next state is {next}, not {target}. resume moves as far as the books allow.");
+        let message = format!(
+            "From {state} the next state is {next}, not {target}. resume moves as far as the books allow."
+        );
         return Err(Error::new("invalid_transition", message));
     }
     if arguments.target_substate == Some(Substate::Pending) && target != Stage::Ingest {
-        return Err(Error::new("invalid_transition", format!("{target} is entered as ready, not as pending.")));
+        return Err(Error::new(
+            "invalid_transition",
+            format!("{target} is entered as ready, not as pending."),
+        ));
     }
-    let blockers = Vec::from_iter(machine.work.iter().filter(|task| task.stage < target && target > state));
+    let blockers = Vec::from_iter(
+        machine
+            .work
+            .iter()
+            .filter(|task| task.stage < target && target > state),
+    );
     let advice = Vec::from_iter(blockers.iter().map(|task| task.advice())).join(" ");
     match arguments.waive.filter(|reason| !reason.trim().is_empty()) {
         _ if blockers.is_empty() => machine.move_to(target, ""),
         Some(reason) => {
             let waived = Vec::from_iter(blockers.iter().map(|task| task.stage));
             machine.position.waived.extend(waived);
-            machine.move_to(target, &format!(", waiving open work: {}", words::one_line(&reason)))
+            machine.move_to(
+                target,
+                &format!(", waiving open work: {}", words::one_line(&reason)),
+            )
         }
         None => {
-            let message = format!("{target} can't be entered yet. {advice} To go on regardless, give waive=REASON.");
+            let message = format!(
+                "{target} can't be entered yet. {advice} To go on regardless, give waive=REASON."
+            );
             Err(Error::new("blocked", message).with_detail("next", serde_json::to_value(blockers)?))
         }
     }
@@ -186,20 +226,34 @@ pub struct Resume {
 pub fn resume(Resume { state_marker, year }: Resume) -> Result<Status> {
     let machine = Machine::open(year.year)?;
     let frontier = machine.frontier();
-    let marked = state_marker.as_deref().map(|marker| marked(marker, machine.position.furthest));
+    let marked = state_marker
+        .as_deref()
+        .map(|marker| marked(marker, machine.position.furthest));
     let wanted = marked.transpose()?.unwrap_or(frontier);
     let mut status = machine.move_to(wanted.min(frontier), ", resuming")?;
-    let note = format!("The books have changed since {wanted} was reached, and {frontier} has work again.");
+    let note = format!(
+        "The books have changed since {wanted} was reached, and {frontier} has work again."
+    );
     status.notes.extend((frontier < wanted).then_some(note));
     Ok(status)
 }
 
 fn marked(marker: &str, furthest: Stage) -> Result<Stage> {
     let marker = marker.trim().to_lowercase();
-    let is_its = |stage: &Stage| ["ready", "pending"].iter().any(|substate| marker == format!("{stage}:{substate}:advanced"));
+    let is_its = |stage: &Stage| {
+        ["ready", "pending"]
+            .iter()
+            .any(|substate| marker == format!("{stage}:{substate}:advanced"))
+    };
     match Stage::ALL.into_iter().find(is_its) {
         Some(stage) if stage <= furthest => Ok(stage),
-        Some(stage) => Err(Error::new("unknown_marker", format!("{stage} was never reached; the furthest state is {furthest}."))),
-        None => Err(Error::bad_argument("state_marker", "it reads STATE:SUBSTATE:advanced, as status gives it")),
+        Some(stage) => Err(Error::new(
+            "unknown_marker",
+            format!("{stage} was never reached; the furthest state is {furthest}."),
+        )),
+        None => Err(Error::bad_argument(
+            "state_marker",
+            "it reads STATE:SUBSTATE:advanced, as status gives it",
+        )),
     }
 }

@@ -14,7 +14,9 @@ use crate::model::{Account, AccountKind, Day, Span};
 use crate::reconciliation::checks::Checked;
 use crate::tax::report::{Report, Scope};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
     #[default]
@@ -28,7 +30,14 @@ pub enum Stage {
 
 impl Stage {
     /// In order.
-    pub const ALL: [Stage; 6] = [Stage::Ingest, Stage::Normalize, Stage::Validate, Stage::Reconcile, Stage::Commit, Stage::Summarize];
+    pub const ALL: [Stage; 6] = [
+        Stage::Ingest,
+        Stage::Normalize,
+        Stage::Validate,
+        Stage::Reconcile,
+        Stage::Commit,
+        Stage::Summarize,
+    ];
 
     /// The one after it.
     pub fn next(self) -> Option<Stage> {
@@ -58,9 +67,17 @@ pub struct Task {
 impl Task {
     /// Arguments that are null are left out.
     pub fn new(stage: Stage, why: String, action: &'static str, mut arguments: Value) -> Task {
-        let mut arguments = arguments.as_object_mut().map(std::mem::take).unwrap_or_default();
+        let mut arguments = arguments
+            .as_object_mut()
+            .map(std::mem::take)
+            .unwrap_or_default();
         arguments.retain(|_, value| !value.is_null());
-        Task { stage, why, action, arguments }
+        Task {
+            stage,
+            why,
+            action,
+            arguments,
+        }
     }
 
     /// The reason and the action, as a sentence.
@@ -71,7 +88,10 @@ impl Task {
 
 /// The work that is left in a year or in all the books, by stage.
 pub fn open_work(books: &Books, year: Option<i16>) -> Result<Vec<Task>> {
-    let scope = Scope { year, ..Scope::default() };
+    let scope = Scope {
+        year,
+        ..Scope::default()
+    };
     let mut survey = Survey {
         books,
         span: scope.span(books)?,
@@ -80,7 +100,12 @@ pub fn open_work(books: &Books, year: Option<i16>) -> Result<Vec<Task>> {
     };
     if survey.count(Facet::Counted, None)? == 0 {
         let why = "There is no transaction yet. Give a statement's path and an account_id.";
-        return Ok(vec![Task::new(Stage::Ingest, why.to_owned(), "ledgerr_documents.ingest_file", json!({}))]);
+        return Ok(vec![Task::new(
+            Stage::Ingest,
+            why.to_owned(),
+            "ledgerr_documents.ingest_file",
+            json!({}),
+        )]);
     }
     survey.review()?;
     let documents = books.documents()?;
@@ -119,16 +144,31 @@ impl Survey<'_> {
         let days = json!({"start_date": start, "end_date": end});
         if unclassified > 0 && self.books.accounts.len() > 1 {
             let why = "If it has not been done since the last import, match transfers between your own accounts first.";
-            self.add(Stage::Normalize, why.to_owned(), "ledgerr_reconciliation.match_transfers", json!({}));
+            self.add(
+                Stage::Normalize,
+                why.to_owned(),
+                "ledgerr_reconciliation.match_transfers",
+                json!({}),
+            );
         }
         if unclassified > 0 {
             let why = format!("Unclassified: {}.", counted(unclassified, "transaction"));
-            self.add(Stage::Normalize, why, "ledgerr_review.suggest_categories", days);
+            self.add(
+                Stage::Normalize,
+                why,
+                "ledgerr_review.suggest_categories",
+                days,
+            );
         }
         let flagged = self.count(Facet::Flagged, None)?;
         if flagged > 0 {
             let why = format!("Flagged for review: {}.", counted(flagged, "transaction"));
-            self.add(Stage::Normalize, why, "ledgerr_review.query_flags", json!({"year": self.year}));
+            self.add(
+                Stage::Normalize,
+                why,
+                "ledgerr_review.query_flags",
+                json!({"year": self.year}),
+            );
         }
         Ok(())
     }
@@ -138,27 +178,54 @@ impl Survey<'_> {
         let id = &account.id;
         if let Some(error) = checked.findings.iter().find(|finding| finding.is_error()) {
             let arguments = json!({"account_id": id, "start_date": start, "end_date": end});
-            self.add(Stage::Validate, format!("{id}: {}", error.message), "ledgerr_reconciliation.validate", arguments);
+            self.add(
+                Stage::Validate,
+                format!("{id}: {}", error.message),
+                "ledgerr_reconciliation.validate",
+                arguments,
+            );
         }
         let last = checked.balances.last_day(self.span)?;
         if account.kind != AccountKind::Cash && checked.reconciled_through()? < last {
-            let why = format!("No stated balance confirms {id} up to its last transaction. Give the bank's as balance.");
-            self.add(Stage::Reconcile, why, "ledgerr_reconciliation.reconcile", json!({"account_id": id, "date": end.or(last)}));
+            let why = format!(
+                "No stated balance confirms {id} up to its last transaction. Give the bank's as balance."
+            );
+            self.add(
+                Stage::Reconcile,
+                why,
+                "ledgerr_reconciliation.reconcile",
+                json!({"account_id": id, "date": end.or(last)}),
+            );
         }
         let waiting = self.count(Facet::Uncommitted, Some(account))?;
         if waiting > 0 {
-            let why = format!("Not committed in {id}: {}.", counted(waiting, "transaction"));
-            self.add(Stage::Commit, why, "ledgerr_reconciliation.commit", json!({"account_id": id, "end_date": end}));
+            let why = format!(
+                "Not committed in {id}: {}.",
+                counted(waiting, "transaction")
+            );
+            self.add(
+                Stage::Commit,
+                why,
+                "ledgerr_reconciliation.commit",
+                json!({"account_id": id, "end_date": end}),
+            );
         }
         Ok(())
     }
 
     fn currencies(&mut self, scope: &Scope) -> Result<()> {
-        let totals = Filter::of(Facet::Counted).during(self.span).totals(self.books)?;
+        let totals = Filter::of(Facet::Counted)
+            .during(self.span)
+            .totals(self.books)?;
         match self.books.settings.home_currency {
             None if totals.total().is_none() => {
                 let why = "There are several currencies. Give the home_currency to report in.";
-                self.add(Stage::Summarize, why.to_owned(), "ledgerr_workflow.configure", json!({}));
+                self.add(
+                    Stage::Summarize,
+                    why.to_owned(),
+                    "ledgerr_workflow.configure",
+                    json!({}),
+                );
             }
             Some(home) if totals.currency() != Some(home) => {
                 if let Some(why) = Report::of(self.books, scope)?.converter.complaint() {

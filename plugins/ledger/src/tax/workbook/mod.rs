@@ -74,7 +74,9 @@ pub fn export_workbook(ExportWorkbook { scope, .. }: ExportWorkbook) -> Result<E
     }
     let documents = books.documents()?;
     let mut listing = transactions::Listing::new(&books, &documents)?;
-    let report = Report::visiting(&books, &scope, &Selection::default(), |row, line| listing.add(row, line))?;
+    let report = Report::visiting(&books, &scope, &Selection::default(), |row, line| {
+        listing.add(row, line)
+    })?;
     let ranges = listing.ranges();
 
     let mut sheets = vec![
