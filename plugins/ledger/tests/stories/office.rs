@@ -2,10 +2,13 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tollgate_sdk::{Error, Plan, testing};
+
+pub static MANIFEST: LazyLock<Value> = LazyLock::new(|| ledger::PLUGIN.manifest());
 
 pub struct Office {
     folder: TempDir,
@@ -42,6 +45,22 @@ pub fn says(found: &impl ToString, words: &str) {
     assert!(found.contains(words), "{words:?} is not in {found}");
 }
 
+/// The host refuses an argument that the schema lacks, and the stand-in would ignore it.
+fn assert_declared(address: &str, arguments: &Value) {
+    fn named<'a>(list: &'a Value, name: &str) -> &'a Value {
+        let mut items = list.as_array().into_iter().flatten();
+        items
+            .find(|item| item["name"] == name)
+            .expect("a known name")
+    }
+    let (tool, action) = address.split_once('.').expect("an address");
+    let tool = named(&MANIFEST["tools"], &format!("ledgerr_{tool}"));
+    let declared = &named(&tool["actions"], action)["input"]["properties"];
+    for name in arguments.as_object().expect("arguments").keys() {
+        assert!(declared.get(name).is_some(), "{address} takes no {name}");
+    }
+}
+
 impl Office {
     pub fn new() -> Office {
         Office {
@@ -62,6 +81,7 @@ impl Office {
 
     /// Calls `ledgerr_ADDRESS`.
     pub fn attempt(&self, address: &str, arguments: Value) -> Result<Value, Error> {
+        assert_declared(address, &arguments);
         testing::call(&ledger::PLUGIN, &format!("ledgerr_{address}"), arguments)
     }
 
@@ -130,6 +150,15 @@ impl Office {
     #[track_caller]
     pub fn commit(&self, account: &str) -> Value {
         self.call("reconciliation.commit", json!({"account_id": account}))
+    }
+
+    /// Asserts that the books are what their history makes them.
+    #[track_caller]
+    pub fn assert_consistent(&self) {
+        has(
+            &self.call("audit.event_replay", json!({})),
+            json!({"differences": []}),
+        );
     }
 
     /// The content of the artifact in a result.
