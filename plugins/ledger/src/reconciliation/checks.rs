@@ -170,6 +170,18 @@ impl<'a> Checked<'a> {
         Ok(())
     }
 
+    /// The closing balance of its statements, if that is the only balance that anyone has stated.
+    pub fn lone_closing(&self) -> Option<Amount> {
+        let periods = self.balances.statements.iter().map(|(_, period)| period);
+        let mut stated = periods
+            .flat_map(|period| [period.opening, period.closing])
+            .flatten();
+        let first = stated
+            .next()
+            .filter(|_| self.balances.account.opening_balance.is_none());
+        first.filter(|_| stated.next().is_none())
+    }
+
     /// The last day on which a stated balance, the bank's or the user's, agrees with the books.
     pub fn reconciled_through(&self) -> Result<Option<Day>> {
         let Some(stated) = self.balances.account.reconciled else {

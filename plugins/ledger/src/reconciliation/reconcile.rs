@@ -94,10 +94,13 @@ pub fn reconcile(arguments: Reconcile) -> Result<Reconciled> {
         outcome
             .culprits
             .extend(culprits::of(&books, &checked, stated, difference)?);
-    } else if arguments.balance.is_some() && outcome.reconciled {
-        remember(account, stated)?;
-    } else if checked.reconciled_through()? < Some(stated.date) {
-        outcome.notes.push("The opening balance was worked back from this same figure, so it proves nothing. Give a balance from the bank.".to_owned());
+    } else {
+        if arguments.balance.is_some() && outcome.reconciled {
+            remember(account, stated)?;
+        }
+        if checked.lone_closing() == Some(stated.balance) {
+            outcome.notes.push("The opening balance was worked back from this same figure, so it proves nothing. ledgerr_documents.set_account opening_balance= makes it a check.".to_owned());
+        }
     }
     outcome.comparison = Some(Comparison {
         account_id: account.id.clone(),

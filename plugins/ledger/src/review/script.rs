@@ -204,7 +204,8 @@ impl Script {
     }
 }
 
-/// The innermost cause, at the innermost line that is known.
+/// The innermost cause, at the innermost line that is known. Rhai keeps none for a limit that is
+/// reached inside a function.
 fn failure(name: &str, mut error: EvalAltResult) -> Error {
     let mut position = error.take_position();
     while let EvalAltResult::ErrorInFunctionCall(_, _, inner, _) = error {

@@ -33,10 +33,11 @@ struct History {
     choices: BTreeMap<Payee, BTreeMap<Category, u32>>,
 }
 
-/// Finds payees by their words. A rare word weighs more than one such as `card` or `payment`.
+/// Finds payees by their words. A word weighs less the more categories it occurs in, so that
+/// `card` or `payment` says little.
 struct Index<'a> {
     payees: Vec<(&'a Payee, &'a BTreeMap<Category, u32>)>,
-    by_word: HashMap<&'a str, Vec<usize>>,
+    by_word: HashMap<&'a str, (Vec<usize>, BTreeSet<&'a Category>)>,
 }
 
 impl History {
@@ -55,10 +56,12 @@ impl History {
 
     fn index(&self) -> Index<'_> {
         let payees = Vec::from_iter(&self.choices);
-        let mut by_word: HashMap<_, Vec<usize>> = HashMap::new();
-        for (position, ((_, name), _)) in payees.iter().enumerate() {
+        let mut by_word: HashMap<_, (Vec<_>, BTreeSet<_>)> = HashMap::new();
+        for (position, ((_, name), choices)) in payees.iter().enumerate() {
             for word in BTreeSet::from_iter(name.split_whitespace()) {
-                by_word.entry(word).or_default().push(position);
+                let (positions, categories) = by_word.entry(word).or_default();
+                positions.push(position);
+                categories.extend(choices.keys());
             }
         }
         Index { payees, by_word }
@@ -67,8 +70,11 @@ impl History {
 
 impl Index<'_> {
     fn weight(&self, word: &str) -> f64 {
-        let having = self.by_word.get(word).map_or(1, Vec::len);
-        (1.0 + self.payees.len() as f64 / having as f64).ln()
+        let categories = self
+            .by_word
+            .get(word)
+            .map_or(1, |(_, categories)| categories.len());
+        (categories as f64).powi(-2)
     }
 
     fn weight_of(&self, name: &str) -> f64 {
@@ -80,7 +86,12 @@ impl Index<'_> {
         let mut shared: BTreeMap<usize, f64> = BTreeMap::new();
         for word in BTreeSet::from_iter(name.split_whitespace()) {
             let weight = self.weight(word);
-            for position in self.by_word.get(word).into_iter().flatten().take(1000) {
+            let having = self
+                .by_word
+                .get(word)
+                .into_iter()
+                .flat_map(|(positions, _)| positions);
+            for position in having.take(1000) {
                 *shared.entry(*position).or_default() += weight;
             }
         }

@@ -186,7 +186,19 @@ impl Survey<'_> {
             );
         }
         let last = checked.balances.last_day(self.span)?;
-        if account.kind != AccountKind::Cash && checked.reconciled_through()? < last {
+        let is_unconfirmed =
+            account.kind != AccountKind::Cash && checked.reconciled_through()? < last;
+        if is_unconfirmed && checked.lone_closing().is_some() {
+            let why = format!(
+                "{id} has a closing balance and none to start from. Give the one before its first transaction as opening_balance."
+            );
+            self.add(
+                Stage::Reconcile,
+                why,
+                "ledgerr_documents.set_account",
+                json!({"account_id": id}),
+            );
+        } else if is_unconfirmed {
             let why = format!(
                 "No stated balance confirms {id} up to its last transaction. Give the bank's as balance."
             );

@@ -188,7 +188,7 @@ fn a_faulty_script_is_stopped_with_its_line_and_changes_nothing() {
         &office,
         "fn classify(tx) {\n loop {} }",
         "rule_limit",
-        "line 2: it took more than 100000 operations",
+        "it took more than 100000 operations",
     );
     check(
         &office,

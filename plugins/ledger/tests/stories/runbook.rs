@@ -145,9 +145,14 @@ impl Runbook {
     }
 
     fn commit(&mut self) {
-        self.say("## 3. Check\n\n`validate` finds missing statements and duplicates. An account whose files state no balance needs one from the bank.");
+        self.say("## 3. Check\n\n`validate` finds missing statements and duplicates. Balances that the files lack must come from the bank.");
         self.call("reconciliation.validate", json!({}), "valid findings");
-        self.call("workflow.status", json!({"year": 2025}), "next");
+        self.call("workflow.status", json!({"year": 2025}), "next.0 next.1");
+        self.call(
+            "documents.set_account",
+            json!({"account_id": "savings", "opening_balance": "5000"}),
+            "balance",
+        );
         let balance = json!({"account_id": "card", "balance": "-311.57", "date": "2025-12-31"});
         self.call("reconciliation.reconcile", balance, "reconciled difference");
         self.say("## 4. Commit\n\nEach `commit` first fails with `approval_required` and `error.plan.id`. The person reads the postings and approves\nthe plan. Then call `tollgate` with `{\"action\": \"apply\"}` and that id, which gives the result below.");
