@@ -187,6 +187,7 @@ fn rename(books: &Books, edit: &mut Edit, account: &mut Account, id: AccountId) 
             edit.put(&rule)?;
         }
     }
+    crate::ontology::follow_account(edit, &account.id, &id)?;
     account.id = id;
     Ok(())
 }

@@ -8,7 +8,9 @@ use tollgate_sdk::Result;
 use super::entity::{Attributes, Entity, EntityId, Term};
 use crate::books::tally::Tally;
 use crate::books::{Books, Chart, Facet, days};
-use crate::model::{Account, Category, Document, DocumentNumber, Span, Transaction, TxId};
+use crate::model::{
+    Account, AccountId, Category, Document, DocumentNumber, Span, Transaction, TxId,
+};
 
 /// Each prefix of the books' ids, and the kind of the entities that have it.
 pub const KINDS: [(&str, &str); 5] = [
@@ -34,7 +36,7 @@ impl Subject {
     pub fn id(&self) -> EntityId {
         match self {
             Subject::Institution(name) => institution_id(name),
-            Subject::Account(account) => account_id(account),
+            Subject::Account(account) => account_id(&account.id),
             Subject::Document(document) => document_id(document.number),
             Subject::Transaction(row) => transaction_id(row.id),
             Subject::Category(category) => category_id(category),
@@ -46,8 +48,8 @@ pub(super) fn institution_id(name: &str) -> EntityId {
     EntityId::in_books("institution", name.to_lowercase())
 }
 
-pub(super) fn account_id(account: &Account) -> EntityId {
-    EntityId::in_books("account", account.id.key())
+pub(super) fn account_id(id: &AccountId) -> EntityId {
+    EntityId::in_books("account", id.key())
 }
 
 pub(super) fn document_id(number: DocumentNumber) -> EntityId {

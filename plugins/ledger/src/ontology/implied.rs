@@ -139,14 +139,14 @@ fn holds(account: &Account) -> Option<Edge> {
     Some(implied(
         institution,
         "holds_account",
-        account_id(account),
+        account_id(&account.id),
         Value::Null,
     ))
 }
 
 fn has_document(account: &Account, document: &Document) -> Edge {
     implied(
-        account_id(account),
+        account_id(&account.id),
         "has_document",
         document_id(document.number),
         Value::Null,

@@ -152,6 +152,7 @@ pub fn rename_category(
     };
     edit.remove(&old);
     edit.put(&new)?;
+    crate::ontology::follow_category(&mut edit, &old.name, &new.name)?;
     for rule in records::all::<Rule>()?
         .into_iter()
         .filter(|rule| rule.category == old.name)

@@ -411,3 +411,84 @@ fn input_just_past_a_limit_is_refused() {
         assert_ne!(add(&office, fitting)["upserted"], 0);
     }
 }
+
+#[test]
+fn a_transfer_joins_two_banks() {
+    let office = office();
+    office.import("savings", "savings.csv", "2025-01-20,From checking,300.00");
+    office.import("checking", "later.csv", "2025-01-20,To savings,-300.00");
+    office.call(
+        "documents.set_account",
+        json!({"account_id": "savings", "institution": "Example Bank"}),
+    );
+    office.call("reconciliation.match_transfers", json!({}));
+    let relations = [
+        "transfers_to",
+        "documents_transaction",
+        "has_document",
+        "holds_account",
+    ];
+    let found = path(
+        &office,
+        json!({"from_entity_id": office.id("To savings"), "to_entity_id": "example bank"}),
+    );
+    assert_eq!(each(&found["edges"], "relation"), json!(relations));
+    let edges = each(&snapshot(&office)["edges"], "relation").to_string();
+    assert_eq!(edges.matches("transfers_to").count(), 1);
+}
+
+#[test]
+fn an_edge_to_a_withdrawn_transaction_is_hidden_until_it_is_imported_again() {
+    let office = Office::new();
+    let import = || office.import("checking", "a.csv", "2025-01-15,Northwind invoice,900.00");
+    let reached = || labels(&path(&office, json!({"from_entity_id": "northwind"})));
+    import();
+    add(
+        &office,
+        json!([{"kind": "client", "id": "northwind", "label": "Northwind"}]),
+    );
+    office.call(
+        "ontology.upsert_edges",
+        edge("northwind", "paid", office.id("Northwind")),
+    );
+    office.call("documents.withdraw_import", json!({"doc_ref": "a.csv"}));
+    assert_eq!(reached(), json!(["Northwind"]));
+    says(&snapshot(&office)["notes"], "Left out: 1 edge");
+    import();
+    assert_eq!(reached(), json!(["Northwind", "Northwind invoice"]));
+    office.assert_consistent();
+}
+
+#[test]
+fn edges_and_properties_follow_a_renamed_account_and_category() {
+    let office = office();
+    add(
+        &office,
+        json!([{"kind": "tax_category", "id": "Travel", "properties": {"budget": 500}}]),
+    );
+    office.call(
+        "ontology.upsert_edges",
+        edge("Travel", "paid_from", "checking"),
+    );
+    office.call(
+        "documents.set_account",
+        json!({"account_id": "checking", "rename_to": "main"}),
+    );
+    office.call(
+        "review.rename_category",
+        json!({"category": "Travel", "rename_to": "Trips"}),
+    );
+    let found = path(&office, json!({"from_entity_id": "Trips", "max_depth": 1}));
+    assert_eq!(
+        each(&found["nodes"], "id"),
+        json!(["category:trips", "account:main"])
+    );
+    assert_eq!(found["nodes"][0]["attrs"]["budget"], 500);
+    assert_eq!(snapshot(&office)["notes"], Value::Null);
+    office.refusal(
+        "ontology.query_path",
+        json!({"from_entity_id": "category:travel"}),
+        "unknown_entity",
+    );
+    office.assert_consistent();
+}
