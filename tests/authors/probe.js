@@ -61,6 +61,12 @@ export function register(plugin) {
     },
   });
 
+  tool.action("fetch", {
+    description: "Tries the network.",
+    input: z.object({ url: z.string() }),
+    run: async ({ url }) => ({ status: (await fetch(url)).status }),
+  });
+
   tool.action("crash", {
     description: "Crashes.",
     run() {

@@ -34,7 +34,7 @@ class Size(enum.Enum):
 
 class Place(TypedDict):
     town: str
-    floor: NotRequired[int]
+    floor: "NotRequired[int]"
 
 
 @dataclass

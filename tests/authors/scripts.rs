@@ -1,6 +1,8 @@
 //! Python and JavaScript. Each component takes a minute to make and compile, so one project of each
 //! holds both the template's actions and a probe of the whole SDK.
 
+use std::net::TcpListener;
+
 use serde_json::json;
 
 use super::Project;
@@ -44,7 +46,9 @@ fn the_javascript_template_is_tested_built_installed_and_called() {
 
     project.copy("tests/authors/probe.js", "src/probe.js");
     project.edit(source, "effects:", "efects:");
-    (project.plugin(&["build"])).expect(1, "build_failed", "Unrecognized key: \"efects\"");
+    let refused = project.plugin(&["build"]);
+    refused.expect(1, "build_failed", "Unrecognized key: \"efects\"");
+    refused.expect(1, "build_failed", "at src/plugin.js:19");
     project.edit(source, "efects:", "effects:");
 
     let asks = "[\"files\", \"store\", \"artifacts\"], settings: probe.settings";
@@ -52,6 +56,13 @@ fn the_javascript_template_is_tested_built_installed_and_called() {
     let last = "export default";
     project.edit(source, last, &format!("probe.register(plugin);\n{last}"));
     check(&project, "js-hello", "at explode (src/probe.js:");
+
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.set_nonblocking(true).unwrap();
+    let url = format!("http://{}/", listener.local_addr().unwrap());
+    let fetched = project.home.call("probe.fetch", json!({ "url": url }));
+    fetched.expect(1, "trap", "NetworkError");
+    assert!(listener.accept().is_err());
 }
 
 fn check(project: &Project, name: &str, frame: &str) {

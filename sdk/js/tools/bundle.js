@@ -53,6 +53,7 @@ try {
     sourcemap: "hidden",
   });
   const table = JSON.stringify(origins(output[0]));
+  await writeFile(`${out}.origins.json`, table);
   await writeFile(out, `${output[0].code}\nglobalThis.tollgateOrigins = ${table};\n`);
 } catch (error) {
   process.stderr.write(`${error instanceof Error ? error.message : error}\n`);

@@ -130,7 +130,7 @@ def _of_class(kind: Any, within: tuple[type, ...]) -> Shape:
     if typing.is_typeddict(kind):
         hints = typing.get_type_hints(kind, include_extras=True)
         members = {
-            name: Member(it, name in kind.__required_keys__, None) for name, it in hints.items()
+            name: Member(it, _is_required(kind, name, it), None) for name, it in hints.items()
         }
     elif isinstance(kind, type) and dataclasses.is_dataclass(kind):
         hints = typing.get_type_hints(kind, include_extras=True)
@@ -141,6 +141,14 @@ def _of_class(kind: Any, within: tuple[type, ...]) -> Shape:
     else:
         raise TypeError(f"{kind!r} has no JSON form. Use a dataclass, or a type that JSON has.")
     return record(members, kind, (*within, kind))
+
+
+def _is_required(kind: Any, name: str, hint: object) -> bool:
+    """The class itself misses the markers in annotations that are written as strings."""
+    marker = get_origin(hint)
+    if marker in (typing.Required, typing.NotRequired):
+        return marker is typing.Required
+    return name in kind.__required_keys__
 
 
 def _plain(value: Json, kind: type, field: str) -> object:

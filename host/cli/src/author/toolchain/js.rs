@@ -8,6 +8,7 @@ use tollgate_gate::policy::Result;
 use super::Workshop;
 use crate::author::{disk, kit};
 
+const JCO: &str = "node_modules/@bytecodealliance/jco/dist/jco.js";
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 /// No package's install script is run: nothing that goes into a component needs one.
 const QUIETLY: [&str; 4] = [
@@ -24,15 +25,15 @@ pub fn build(shop: &Workshop<'_>) -> Result<PathBuf> {
     // For editors and type checkers alone.
     project.make("bindings", &[kit], |bindings| {
         disk::remove_folder(bindings)?;
-        let mut command = jco(shop, &tools, "guest-types");
+        let mut command = node(shop, &tools, JCO);
+        command.args(["guest-types", "--world-name", "plugin"]);
         command.arg(project.own("wit")).arg("-o").arg(bindings);
         shop.run("write the bindings", &mut command).map(drop)
     })?;
 
     let module = project.own("work").join("plugin.js");
     disk::write(&module, "")?;
-    let mut bundler = shop.command("node");
-    bundler.arg(tools.join("bundle.js"));
+    let mut bundler = node(shop, &tools, "bundle.js");
     shop.run(
         "read the modules",
         bundler.arg(project.own("sdk")).arg(&module),
@@ -42,14 +43,8 @@ pub fn build(shop: &Workshop<'_>) -> Result<PathBuf> {
     project.make("component.wasm", &[kit, &disk::read(&module)?], |out| {
         let contract = project.own("work").join("wit");
         kit::copy_contract(&contract)?;
-        let mut command = jco(shop, &tools, "componentize");
-        command
-            .arg(&module)
-            .arg("-w")
-            .arg(contract)
-            .arg("-o")
-            .arg(out);
-        command.args(["--disable", "http", "fetch-event"]);
+        let mut command = node(shop, &tools, "componentize.js");
+        command.args([&module, &contract, out]);
         shop.run_slow("make the component", &mut command)
     })
 }
@@ -68,6 +63,7 @@ fn install_tools(shop: &Workshop<'_>) -> Result<PathBuf> {
         )
     })?;
     copy("bundle.js")?;
+    copy("componentize.js")?;
     Ok(tools)
 }
 
@@ -92,9 +88,8 @@ fn install_packages(shop: &Workshop<'_>) -> Result<()> {
     disk::write(&stamp, wanted())
 }
 
-fn jco(shop: &Workshop<'_>, tools: &Path, action: &str) -> Command {
-    let mut command = shop.command("node");
-    command.arg(tools.join("node_modules/@bytecodealliance/jco/dist/jco.js"));
-    command.args([action, "--world-name", "plugin"]);
-    command
+fn node(shop: &Workshop<'_>, tools: &Path, script: &str) -> Command {
+    let mut node = shop.command("node");
+    node.arg(tools.join(script));
+    node
 }
