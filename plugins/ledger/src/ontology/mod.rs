@@ -13,6 +13,7 @@ mod rename;
 pub mod snapshot;
 mod stored;
 pub mod upsert;
+mod walk;
 
 pub use derived::Subject;
 pub use entity::EntityId;

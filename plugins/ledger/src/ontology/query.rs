@@ -1,19 +1,15 @@
 //! Finding entities, and walking from one.
 
-use std::collections::BTreeMap;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tollgate_sdk::{Error, Result, action};
+use tollgate_sdk::{Result, action};
 
 use super::entity::{Edge, Entity, EntityId, Term};
-use super::graph::{Direction, Graph, Node};
+use super::graph::{Direction, Graph};
+use super::walk::Rules;
 use crate::model::words;
 use crate::paging::Paging;
 use crate::replaced::OntologyFile;
-
-/// How many entities the search for one path may visit.
-const MOST_VISITED: usize = 50_000;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct QueryPath {
@@ -57,7 +53,6 @@ pub fn query_path(arguments: QueryPath) -> Result<Reached> {
     let goal = goal
         .map(|name| graph.resolve("to_entity_id", name))
         .transpose()?;
-    let goal = goal.map(|node| node.entity.id);
     let (offset, limit) = (arguments.paging.offset(), arguments.paging.limit()?);
     let end = offset.saturating_add(limit);
     let default = if goal.is_some() {
@@ -65,126 +60,30 @@ pub fn query_path(arguments: QueryPath) -> Result<Reached> {
     } else {
         Direction::Outgoing
     };
-    let mut walk = Walk {
+    let rules = Rules {
         graph: &graph,
         direction: arguments.direction.unwrap_or(default),
-        relations: arguments.relations,
+        relations: arguments.relations.as_deref(),
         max_depth: arguments.max_depth.unwrap_or(usize::MAX),
-        positions: BTreeMap::from([(start.entity.id.clone(), 0)]),
-        steps: vec![Step {
-            node: start,
-            edge: None,
-            depth: 0,
-        }],
+    };
+    let stops = match goal {
+        Some(goal) => rules.shortest_path(start, goal)?,
+        None => rules.nearest(start, end.saturating_add(1))?,
     };
     let mut notes = arguments.file.notes();
-    let positions = match &goal {
-        Some(goal) => walk.path_to(goal)?,
-        None => {
-            walk.until(|walk| walk.steps.len() > end)?;
-            Vec::from_iter(0..walk.steps.len())
-        }
-    };
-    if let Some(goal) = goal.filter(|_| positions.is_empty()) {
-        notes.push(format!("No such path leads to {goal}."));
-    }
-    let page = || {
-        positions
-            .iter()
-            .skip(offset)
-            .take(limit)
-            .map(|position| &walk.steps[*position])
-    };
+    notes.extend(
+        stops
+            .is_empty()
+            .then(|| "No such path leads there.".to_owned()),
+    );
+    let next_offset = (stops.len() > end).then_some(end);
+    let (nodes, edges): (Vec<_>, Vec<_>) = stops.into_iter().skip(offset).take(limit).unzip();
     Ok(Reached {
-        nodes: page().map(|step| step.node.entity.clone()).collect(),
-        edges: page().filter_map(|step| step.edge.clone()).collect(),
-        next_offset: (positions.len() > end).then_some(end),
+        nodes,
+        edges: edges.into_iter().flatten().collect(),
+        next_offset,
         notes,
     })
-}
-
-struct Step {
-    node: Node,
-    /// The edge by which it was reached, unless it is the start.
-    edge: Option<Edge>,
-    depth: usize,
-}
-
-/// A breadth-first walk.
-struct Walk<'a> {
-    graph: &'a Graph,
-    direction: Direction,
-    relations: Option<Vec<Term>>,
-    max_depth: usize,
-    steps: Vec<Step>,
-    positions: BTreeMap<EntityId, usize>,
-}
-
-impl Walk<'_> {
-    /// Walks until `is_done`, or until nothing more can be reached.
-    fn until(&mut self, is_done: impl Fn(&Self) -> bool) -> Result<()> {
-        let graph = self.graph;
-        for next in 0.. {
-            let Some(step) = self
-                .steps
-                .get(next)
-                .filter(|step| step.depth < self.max_depth)
-            else {
-                break;
-            };
-            let (id, depth) = (step.node.entity.id.clone(), step.depth + 1);
-            for edge in graph.edges(&step.node, self.direction) {
-                if is_done(self) {
-                    return Ok(());
-                }
-                self.follow(edge?, &id, depth)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn follow(&mut self, edge: Edge, from: &EntityId, depth: usize) -> Result<()> {
-        let other = edge.other_end(from).clone();
-        let is_wanted = self
-            .relations
-            .as_ref()
-            .is_none_or(|only| only.contains(&edge.relation));
-        if !is_wanted || self.positions.contains_key(&other) {
-            return Ok(());
-        }
-        if self.steps.len() == MOST_VISITED {
-            let message = format!(
-                "More than {MOST_VISITED} entities lie within reach. Narrow the walk with max_depth, relations or direction."
-            );
-            return Err(Error::new("walk_too_long", message));
-        }
-        if let Some(node) = self.graph.node(&other)? {
-            self.positions.insert(other, self.steps.len());
-            self.steps.push(Step {
-                node,
-                edge: Some(edge),
-                depth,
-            });
-        }
-        Ok(())
-    }
-
-    /// The positions of the steps from the start to `goal`, or none if it can't be reached.
-    fn path_to(&mut self, goal: &EntityId) -> Result<Vec<usize>> {
-        self.until(|walk| walk.positions.contains_key(goal))?;
-        let before = |position: &usize| {
-            let Step { node, edge, .. } = &self.steps[*position];
-            self.positions
-                .get(edge.as_ref()?.other_end(&node.entity.id))
-                .copied()
-        };
-        let mut path = Vec::from_iter(std::iter::successors(
-            self.positions.get(goal).copied(),
-            before,
-        ));
-        path.reverse();
-        Ok(path)
-    }
 }
 
 #[derive(Deserialize, JsonSchema)]

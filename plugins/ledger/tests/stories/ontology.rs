@@ -492,3 +492,43 @@ fn edges_and_properties_follow_a_renamed_account_and_category() {
     );
     office.assert_consistent();
 }
+
+#[test]
+fn a_path_into_a_long_statement_is_found_though_listing_it_all_is_refused() {
+    let office = office();
+    let row = |number| {
+        format!(
+            "2024-{:02}-{:02},Sale {number},5.00\n",
+            number % 12 + 1,
+            number % 28 + 1
+        )
+    };
+    office.import(
+        "till",
+        "sales.csv",
+        &(0..10_000).map(row).collect::<String>(),
+    );
+    office.call("ontology.upsert_edges", edge("checking", "fed_by", "till"));
+    let mut question = json!({"from_entity_id": "january.csv", "to_entity_id": office.id("Sale 9995"), "max_depth": 4});
+    let found = path(&office, question.clone());
+    assert_eq!(
+        labels(&found),
+        json!(["january.csv", "Checking", "till", "sales.csv", "Sale 9995"])
+    );
+    assert_eq!(
+        each(&found["edges"], "relation"),
+        json!([
+            "has_document",
+            "fed_by",
+            "has_document",
+            "documents_transaction"
+        ])
+    );
+    question["max_depth"] = json!(3);
+    assert_eq!(path(&office, question)["nodes"], json!([]));
+    office.refusal(
+        "ontology.query_path",
+        json!({"from_entity_id": "sales.csv", "offset": 9_990}),
+        "walk_too_long",
+    );
+}
