@@ -24,7 +24,9 @@ def operator(*words):
 
 def transport():
     if not HTTP:
-        return StdioServerParameters(command=TOLLGATE, args=["mcp"], env=dict(os.environ))
+        return StdioServerParameters(
+            command=TOLLGATE, args=["mcp"], env=dict(os.environ)
+        )
     url, token = HTTP
     headers = {"Authorization": f"Bearer {token}"}
     http = httpx2.AsyncClient(headers=headers, timeout=300, trust_env=False)
@@ -50,9 +52,13 @@ async def close_the_books(client):
     found = await call(client, "ledgerr_review", "query_transactions")
     for transaction in found["transactions"]:
         choice = {"tx_id": transaction["tx_id"], "category": "Expenses:Office"}
-        assert "error" not in await call(client, "ledgerr_review", "classify_transaction", **choice)
+        assert "error" not in await call(
+            client, "ledgerr_review", "classify_transaction", **choice
+        )
 
-    waiting = await call(client, "ledgerr_reconciliation", "commit", account_id="checking")
+    waiting = await call(
+        client, "ledgerr_reconciliation", "commit", account_id="checking"
+    )
     plan = waiting["error"]["plan"]["id"]
     early = await call(client, "tollgate", "apply", id=plan)
     assert early["error"]["code"] == "approval_required", early
@@ -90,7 +96,9 @@ async def follow_progress(client):
 
 
 async def approve_in_the_client(client, answers):
-    Path(os.environ["TOLLGATE_HOME"], "tollgate.toml").write_text("callers.agent.elicit = true")
+    Path(os.environ["TOLLGATE_HOME"], "tollgate.toml").write_text(
+        "callers.agent.elicit = true"
+    )
     answers.extend([{}, {"decision": "approve"}])
     unanswered = await call(client, "honest", "seal", text="entry")
     assert unanswered["error"]["code"] == "approval_required", unanswered
