@@ -13,5 +13,6 @@ mod reconciling;
 mod reviewing;
 mod rules;
 mod runbook;
+mod snapshots;
 mod taxes;
 mod workflow;

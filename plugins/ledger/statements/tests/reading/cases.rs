@@ -10,8 +10,9 @@ use ledger_statements::Options;
 use crate::{outcome, typeset};
 
 /// The files whose statements are text.
-pub const TEXTS: [&str; 7] = [
+pub const TEXTS: [&str; 8] = [
     "english",
+    "headerless",
     "languages",
     "faults",
     "ofx",
@@ -85,6 +86,11 @@ fn run(name: &str) {
 #[test]
 fn tables_in_english_are_read() {
     run("english");
+}
+
+#[test]
+fn a_table_with_no_header_is_read_if_its_values_settle_it() {
+    run("headerless");
 }
 
 #[test]
