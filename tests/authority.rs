@@ -35,7 +35,8 @@ fn an_observe_action_cannot_write_even_where_writing_is_granted() {
 #[test]
 fn a_refusal_names_the_command_that_lifts_it() {
     let home = Home::with_plugin("rogue");
-    let arguments = json!({ "path": home.write("bank/january.csv", "rows") });
+    home.write("bank/january.csv", "rows");
+    let arguments = json!({ "path": "bank/january.csv" });
     let refusal = home
         .call_as_agent("honest.read", arguments.clone())
         .expect_error("not_granted");

@@ -61,19 +61,17 @@ impl Checkout {
         })
     }
 
-    /// Builds `tollgate`. The examples bring in the tests' features, so that wasmtime is built once.
+    /// Builds `tollgate` with the dependencies' features that the tests, or `cargo install`, give
+    /// them, so that wasmtime is built once for each profile.
     pub fn build(&self, profile: Profile) -> Result<PathBuf> {
         wasm_target::ensure(self)?;
-        let (shell, (name, folder)) = (self.shell()?, profile.name_and_folder());
-        cmd!(
-            shell,
-            "cargo build --locked --workspace --bins --examples --profile {name}"
-        )
-        .run()?;
-        Ok(self
-            .target
-            .join(folder)
-            .join(format!("tollgate{EXE_SUFFIX}")))
+        let (flags, folder): (&[&str], _) = match profile {
+            Profile::Debug => (&["--workspace"], "debug"),
+            Profile::Release => (&["--release", "--package", "tollgate"], "release"),
+        };
+        let shell = self.shell()?;
+        cmd!(shell, "cargo build --locked --bins --examples {flags...}").run()?;
+        Ok(self.target.join(format!("{folder}/tollgate{EXE_SUFFIX}")))
     }
 }
 
@@ -81,15 +79,6 @@ impl Checkout {
 pub enum Profile {
     Debug,
     Release,
-}
-
-impl Profile {
-    fn name_and_folder(self) -> (&'static str, &'static str) {
-        match self {
-            Profile::Debug => ("dev", "debug"),
-            Profile::Release => ("release", "release"),
-        }
-    }
 }
 
 /// Does some work, and says how long it took.

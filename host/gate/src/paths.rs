@@ -84,14 +84,18 @@ pub(crate) fn artifacts_in(schema: &Schema, arguments: &Value) -> Result<Vec<Art
     Ok(ids)
 }
 
-/// The real path of what the operator typed, which need not exist yet. A shell leaves the `~` of
-/// `path=~/a` alone, so it is expanded here.
-pub(crate) fn real(typed: &Path) -> std::io::Result<PathBuf> {
+/// A shell leaves the `~` of `path=~/a` alone, and an agent has no shell, so it is expanded here.
+fn absolute(typed: &Path) -> std::io::Result<PathBuf> {
     let expanded = typed
         .strip_prefix("~")
         .ok()
         .and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-    let path = std::path::absolute(expanded.as_deref().unwrap_or(typed))?;
+    std::path::absolute(expanded.as_deref().unwrap_or(typed))
+}
+
+/// The real path of what was typed, which need not exist yet.
+pub(crate) fn real(typed: &Path) -> std::io::Result<PathBuf> {
+    let path = absolute(typed)?;
     let existing = path.ancestors().find_map(|ancestor| {
         let rest = path.strip_prefix(ancestor).ok()?;
         Some(dunce::canonicalize(ancestor).ok()?.join(rest))
@@ -111,8 +115,9 @@ fn designate(session: &Session, field: &str, typed: &str, reach: &mut Reach) -> 
 
 /// A link is followed only into the grant, so that a caller learns nothing of what lies outside.
 fn within_grant(field: &str, typed: &str, reach: &Reach) -> Result<PathBuf> {
-    let relative = || Error::bad_argument(field, "it must be an absolute path, or artifact:ID");
-    let path = normalised(typed).ok_or_else(relative)?;
+    let path = absolute(Path::new(typed)).ok().and_then(normalised);
+    let path =
+        path.ok_or_else(|| Error::bad_argument(field, "it must be a path, or artifact:ID"))?;
     Ok(real(&path)
         .ok()
         .filter(|real| reach.readable(real).is_some())
