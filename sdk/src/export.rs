@@ -130,6 +130,12 @@ pub fn plan<Input: DeserializeOwned>(
 fn parse<Input: DeserializeOwned>(arguments: &str) -> Result<Input> {
     read(arguments).map_err(|Fault { field, problem }| {
         let problem_of = |text: &str| read::<Input>(text).err().map(|fault| fault.problem);
+        if let Some(name) = problem
+            .strip_prefix("missing field ")
+            .filter(|_| field.is_none())
+        {
+            return Error::bad_argument(name.trim_matches('`'), "it is required");
+        }
         match field.or_else(|| blame(arguments, &problem, &problem_of)) {
             Some(field) => Error::bad_argument(&field, problem),
             None => Error::new("bad_arguments", problem),

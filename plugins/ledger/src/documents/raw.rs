@@ -129,7 +129,7 @@ pub fn named_or_referred_to(books: &Books, reference: &str) -> Result<Document> 
         let given = books
             .documents()?
             .into_iter()
-            .filter(|each| each.format == "rows");
+            .filter(|each| each.is_given());
         let span = given.filter_map(|each| each.span()).reduce(Span::joined);
         for row in span.into_iter().flat_map(|span| days::rows(span, false)) {
             let mut sources = row?.sources.into_iter();

@@ -264,12 +264,17 @@ fn doubts(import: &Import, report: &Imported, reworded: u64, money_in: u64) -> V
             words::counted(report.flagged, "new row")
         ));
     }
+    let is_said = import
+        .warnings
+        .iter()
+        .any(|said| said.contains("charges_positive"));
     if import.account.kind == AccountKind::Card
+        && !is_said
         && report.rows >= 4
         && money_in * 4 >= report.rows * 3
     {
         doubts.push(
-            "Most rows are money in, which is odd for a card. If they are purchases, withdraw this import and repeat it with charges_positive=true.".to_owned(),
+            "Most rows are money in, which is odd for a card. If they are purchases, the file needs charges_positive=true; withdraw_import takes an import back.".to_owned(),
         );
     }
     doubts

@@ -9,7 +9,7 @@ use tollgate_sdk::Result;
 
 use super::{Import, Origin, Staged};
 use crate::books::sources;
-use crate::model::{Account, AccountId, Amount, Currency, Day, words};
+use crate::model::{Account, AccountId, Amount, Currency, Day, Document, words};
 
 /// One transaction.
 #[derive(Deserialize, Serialize, JsonSchema)]
@@ -58,7 +58,7 @@ pub fn read_rows(account: Account, name: String, rows: &[GivenRow]) -> Result<Im
         digest: sources::digest(copy.as_slice())?,
         origin: Origin::Given(copy),
         context: None,
-        format: "rows".to_owned(),
+        format: Document::GIVEN.to_owned(),
         statements: vec![Statement {
             rows: staged.count(),
             ..Statement::default()

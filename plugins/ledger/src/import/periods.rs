@@ -75,6 +75,7 @@ impl Section<'_> {
             bank_account: self.statement.account.clone(),
             currency: self.currency.filter(|_| !self.is_mixed),
             span: days.map(Span::only).chain(self.span).reduce(Span::joined)?,
+            last_row: self.span.map(|rows| rows.end),
             opening: opening.filter(|_| !self.is_mixed),
             closing: closing.filter(|_| !self.is_mixed),
             total: if self.is_mixed {

@@ -47,6 +47,10 @@ impl From<ledger_statements::Error> for Refusal {
         if let Some(argument) = fault.argument() {
             error = error.with_detail("argument", argument);
         }
+        if fault.kind == ErrorKind::NoTextLayer {
+            error.message += " If you can read its rows, ledgerr_documents.ingest_pdf takes them as extracted_rows.";
+            error = error.with_detail("argument", "extracted_rows");
+        }
         if let ErrorKind::Unbalanced { difference } = fault.kind {
             error = error.with_detail("difference", difference.to_string());
         }

@@ -8,7 +8,7 @@ use ledger_statements::Skipped;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{AccountNumber, Amount, Currency, Span};
+use super::{AccountNumber, Amount, Currency, Day, Span};
 
 /// The number of the event that imported a document, by which stored rows refer to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -47,6 +47,8 @@ pub struct Period {
     pub currency: Option<Currency>,
     /// The days that it covers.
     pub span: Span,
+    /// The day of its last row. Its closing balance may be of a much later day, that of the download.
+    pub last_row: Option<Day>,
     /// The balance before its first row.
     pub opening: Option<Amount>,
     /// The balance after its last row.
@@ -86,6 +88,14 @@ pub struct Document {
 }
 
 impl Document {
+    /// The format of rows that a caller gave.
+    pub const GIVEN: &str = "rows";
+
+    /// Whether its rows were given rather than read from a file.
+    pub fn is_given(&self) -> bool {
+        self.format == Document::GIVEN
+    }
+
     /// What callers know it by.
     pub fn id(&self) -> String {
         self.number.to_string()

@@ -42,6 +42,7 @@ fn chained(document: &Document, currency: Currency) -> Vec<Period> {
         match chained.last_mut() {
             Some(last) if last.closing.is_some() && last.closing == period.opening => {
                 last.span = last.span.joined(period.span);
+                last.last_row = last.last_row.max(period.last_row);
                 last.closing = period.closing;
                 last.total += period.total;
             }

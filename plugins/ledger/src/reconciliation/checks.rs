@@ -112,12 +112,17 @@ impl<'a> Checked<'a> {
         longest
     }
 
-    /// Whether a month has transactions and no known gap, or balances show that it had none.
+    /// Whether a month has transactions, lies between two rows of one statement, or is shown by
+    /// balances to have had none.
     pub fn covers(&self, month: Span) -> bool {
         let touches = |days: &Span| days.overlap(month).is_some();
-        let is_quiet = self.proved.iter().any(touches);
-        self.active.contains(&month.start.month().start)
-            || (is_quiet && !self.gaps.iter().any(touches))
+        let is_quiet = self.proved.iter().any(touches) && !self.gaps.iter().any(touches);
+        let is_within = self.balances.statements.iter().any(|(document, period)| {
+            !document.is_given()
+                && period.span.start <= month.start
+                && Some(month.end) <= period.last_row
+        });
+        self.active.contains(&month.start) || is_quiet || is_within
     }
 
     fn check_months(&mut self, span: Span) {
@@ -126,11 +131,7 @@ impl<'a> Checked<'a> {
         let mut months = Vec::from_iter(months.into_iter().flat_map(Span::months));
         months.retain(|month| !self.covers(*month) && !is_reported(*month));
         // Rows that are typed in, as for cash, come when they come.
-        let has_statements = self
-            .balances
-            .documents
-            .iter()
-            .any(|each| each.format != "rows");
+        let has_statements = self.balances.documents.iter().any(|each| !each.is_given());
         for run in months
             .chunk_by(|left, right| left.end.plus(1) == right.start)
             .filter(|_| has_statements)
@@ -151,7 +152,7 @@ impl<'a> Checked<'a> {
                     && other.number < own.number
             };
             let is_wanted =
-                own.format != "rows" && own.span().is_some_and(|days| days.overlap(span).is_some());
+                !own.is_given() && own.span().is_some_and(|days| days.overlap(span).is_some());
             if let Some(twin) = documents.iter().find(is_twin).filter(|_| is_wanted) {
                 let message = format!(
                     "{} is also imported into {}, so its rows count twice. Withdraw {} or {}.",

@@ -208,6 +208,11 @@ fn side(books: &Books, row: &Transaction, says_so: bool) -> Side {
     }
 }
 
+/// How many transfers the action would match in a span.
+pub fn unmatched(books: &Books, span: Span) -> Result<usize> {
+    Ok(found(books, &Chart::read()?, span, DEFAULT_DAYS)?.len())
+}
+
 fn found(books: &Books, chart: &Chart, span: Span, days: u8) -> Result<Vec<Pair>> {
     if books.accounts.len() < 2 {
         return Ok(Vec::new());

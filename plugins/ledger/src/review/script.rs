@@ -1,5 +1,8 @@
 //! A rule in Rhai: `fn classify(tx)`. It can compute, and reach nothing.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use rhai::packages::{
     ArithmeticPackage, BasicArrayPackage, BasicIteratorPackage, BasicMapPackage, BasicMathPackage,
     BasicStringPackage, LogicPackage, MoreStringPackage, Package,
@@ -13,6 +16,7 @@ use crate::model::{Amount, Category, Confidence, Currency, Day, words};
 
 /// For each transaction.
 const MOST_OPERATIONS: u64 = 100_000;
+const FIELDS: [&str; 4] = ["category", "confidence", "review", "reason"];
 const FUNCTION: &str = "classify";
 
 /// A transaction as a script sees it.
@@ -97,7 +101,10 @@ impl Answer {
             .transpose();
         let review = take("review").map(|value| value.as_bool()).transpose();
         let reason = take("reason").map(|value| words::one_line(&value.to_string()));
-        if let Some(name) = fields.keys().next() {
+        // A script may keep fields of its own, but a misspelt one must not pass unseen.
+        let is_slip =
+            |name: &&str| category.is_none() || words::nearest(name, FIELDS.into_iter()).is_some();
+        if let Some(name) = fields.keys().map(|name| name.as_str()).find(is_slip) {
             return Err(format!(
                 "it returned the field {name}; the fields are category, confidence, review and reason"
             ));
@@ -180,20 +187,16 @@ impl Script {
 
     /// Runs it on one transaction.
     pub fn classify(&mut self, sample: &Sample) -> Result<Answer> {
-        let options = CallFnOptions::new().eval_ast(false);
-        let value = self.engine.call_fn_with_options(
-            options,
-            &mut self.scope,
-            &self.tree,
-            FUNCTION,
-            (sample.to_map(),),
-        );
-        let answer = value
-            .map_err(|error| failure(&self.name, *error))
-            .and_then(|value| {
-                Answer::read(value)
-                    .map_err(|problem| fault("rule_failed", &self.name, Position::NONE, &problem))
-            });
+        let answer = match call(&self.engine, &mut self.scope, &self.tree, sample) {
+            Ok(value) => Answer::read(value)
+                .map_err(|problem| fault("rule_failed", &self.name, Position::NONE, &problem)),
+            Err(mut error) => {
+                if matches!(*error, EvalAltResult::ErrorTooManyOperations(_)) {
+                    error.set_position(self.busy_at(sample));
+                }
+                Err(failure(&self.name, *error))
+            }
+        };
         answer.map_err(|mut error| {
             error.message += &format!(
                 " It was classifying {} {} {}.",
@@ -202,16 +205,51 @@ impl Script {
             error.with_detail("tx_id", sample.tx_id.as_str())
         })
     }
+
+    /// Where a script that ran out of operations was at work. Rhai forgets that on leaving a
+    /// function, so the script is run again, and fails at a variable just short of the limit.
+    fn busy_at(&mut self, sample: &Sample) -> Position {
+        let (mut engine, is_late) = (engine(), Rc::new(Cell::new(false)));
+        let progress = is_late.clone();
+        engine.on_progress(move |operations| {
+            progress.set(operations > MOST_OPERATIONS - 1000);
+            None
+        });
+        #[expect(deprecated, reason = "Rhai marks it so only because it may change")]
+        engine.on_var(move |_, _, _| {
+            if is_late.get() {
+                Err("late".into())
+            } else {
+                Ok(None)
+            }
+        });
+        let error = call(&engine, &mut self.scope, &self.tree, sample).err();
+        error.map_or(Position::NONE, |error| innermost(*error).1)
+    }
 }
 
-/// The innermost cause, at the innermost line that is known. Rhai keeps none for a limit that is
-/// reached inside a function.
-fn failure(name: &str, mut error: EvalAltResult) -> Error {
+fn call(
+    engine: &Engine,
+    scope: &mut Scope,
+    tree: &AST,
+    sample: &Sample,
+) -> Result<Dynamic, Box<EvalAltResult>> {
+    let options = CallFnOptions::new().eval_ast(false);
+    engine.call_fn_with_options(options, scope, tree, FUNCTION, (sample.to_map(),))
+}
+
+/// The innermost cause, and the innermost position that is known.
+fn innermost(mut error: EvalAltResult) -> (EvalAltResult, Position) {
     let mut position = error.take_position();
     while let EvalAltResult::ErrorInFunctionCall(_, _, inner, _) = error {
         error = *inner;
         position = error.take_position().or_else(position);
     }
+    (error, position)
+}
+
+fn failure(name: &str, error: EvalAltResult) -> Error {
+    let (error, position) = innermost(error);
     match error {
         EvalAltResult::ErrorTooManyOperations(_) => {
             let cause = format!("it took more than {MOST_OPERATIONS} operations");

@@ -163,11 +163,11 @@ fn verdict(
         return None;
     }
     let doubt = (answer.review || answer.confidence < threshold).then(|| {
-        let reason = answer.reason.as_deref().unwrap_or("no reason given");
-        format!(
-            "{by} asks for a look, at confidence {}: {reason}",
-            answer.confidence
-        )
+        let reason = answer.reason.as_deref().unwrap_or("No reason given");
+        match answer.confidence < threshold {
+            true => format!("{reason} ({by}, at confidence {})", answer.confidence),
+            false => format!("{reason} ({by})"),
+        }
     });
     let decision = answer.category.map(|category| Decision {
         confidence: answer.confidence,

@@ -10,7 +10,7 @@ use super::report::{Line, Report, Scope};
 use super::selection::{Selection, Start};
 use crate::books::Books;
 use crate::findings::Finding;
-use crate::model::{Category, CategoryKind, Confidence, Transaction, TxId, words};
+use crate::model::{Amount, Category, CategoryKind, Confidence, Transaction, TxId, words};
 use crate::paging::{Extent, Paging};
 use crate::reconciliation::totals::StatedTotals;
 
@@ -26,7 +26,7 @@ pub fn find(
     found: &mut dyn FnMut(Finding),
 ) -> Result<Report> {
     let mut payees: HashMap<(bool, String), BTreeMap<Category, TxId>> = HashMap::new();
-    let mut directions: BTreeMap<Category, (bool, bool)> = BTreeMap::new();
+    let mut directions: BTreeMap<Category, (Amount, Amount)> = BTreeMap::new();
     let mut last = None;
     let report = Report::visiting(books, scope, selection, |row, line| {
         let is_first_share = last.replace(row.id) != Some(row.id);
@@ -42,7 +42,7 @@ pub fn find(
         }
         let (is_in, category) = (line.part.amount.is_positive(), &line.part.category);
         let (money_in, money_out) = directions.entry(category.clone()).or_default();
-        *(if is_in { money_in } else { money_out }) = true;
+        *(if is_in { money_in } else { money_out }) += line.reported.amount.abs();
         if row.decision.is_some() && line.part.amount == row.amount && payees.len() < MOST_PAYEES {
             let categories = payees
                 .entry((is_in, words::payee(&row.description)))
@@ -63,8 +63,11 @@ pub fn find(
                 .about(categories.into_values().take(10)),
         );
     }
-    for (category, _) in directions.iter().filter(|(_, ways)| **ways == (true, true)) {
-        if report.chart.profile(category).stated_kind().is_none() {
+    for (category, (money_in, money_out)) in &directions {
+        // An odd refund leaves no doubt about the kind.
+        let (less, more) = (*money_in.min(money_out), *money_in.max(money_out));
+        let is_close = !less.is_zero() && less + less + less >= more;
+        if is_close && report.chart.profile(category).stated_kind().is_none() {
             let kind = report.chart.kind(category).label().to_lowercase();
             let message = format!(
                 "{category} has money in and out, and counts as {kind} only by its sum. ledgerr_review.set_category settles that."

@@ -275,7 +275,7 @@ impl Witnesses {
 
 /// A table's row is one line. In the other formats a transaction runs over several.
 fn lines_of(document: &Document, source: &Source) -> Option<Range<u64>> {
-    let length = if ["csv", "rows"].contains(&document.format.as_str()) {
+    let length = if document.format == "csv" || document.is_given() {
         1
     } else {
         10

@@ -12,6 +12,7 @@ use crate::books::{Books, Facet, Filter};
 use crate::model::words::counted;
 use crate::model::{Account, AccountKind, Day, Span};
 use crate::reconciliation::checks::Checked;
+use crate::reconciliation::transfers;
 use crate::tax::report::{Report, Scope};
 
 #[derive(
@@ -142,13 +143,17 @@ impl Survey<'_> {
     fn review(&mut self) -> Result<()> {
         let ((start, end), unclassified) = (self.days(), self.count(Facet::Unclassified, None)?);
         let days = json!({"start_date": start, "end_date": end});
-        if unclassified > 0 && self.books.accounts.len() > 1 {
-            let why = "If it has not been done since the last import, match transfers between your own accounts first.";
+        let transfers = (unclassified > 0).then(|| transfers::unmatched(self.books, self.span));
+        if let Some(count @ 1..) = transfers.transpose()? {
+            let why = format!(
+                "Not matched: {} between your own accounts.",
+                counted(count, "likely transfer")
+            );
             self.add(
                 Stage::Normalize,
-                why.to_owned(),
+                why,
                 "ledgerr_reconciliation.match_transfers",
-                json!({}),
+                days.clone(),
             );
         }
         if unclassified > 0 {

@@ -63,7 +63,9 @@ fn an_empty_month_is_a_gap_unless_balances_show_that_nothing_moved() {
     statement(&office, "jan.csv", JANUARY);
     statement(&office, "mar.csv", "2025-03-03,Desk,-200,590");
     assert_eq!(findings(&office), json!([]));
-    office.import("card", "card.csv", "2025-01-05,Pen,-2\n2025-04-05,Ink,-9");
+    office.import("card", "spring.csv", "2025-01-05,Pen,-2\n2025-04-05,Ink,-9");
+    assert_eq!(findings(&office), json!([]));
+    office.import("card", "summer.csv", "2025-06-05,Pen,-2");
     has(
         &findings(&office)[0],
         json!({"code": "gap", "severity": "warning", "account_id": "card"}),
@@ -213,6 +215,10 @@ fn a_transfer_is_matched_with_its_own_other_side_and_left_out_of_the_profit() {
         "savings",
         "b.csv",
         "2025-01-20,Deposit,1000\n2025-03-02,Prize,50\n2025-06-01,Gift,1000",
+    );
+    says(
+        &office.call("workflow.status", json!({}))["next"][0],
+        "2 likely transfers",
     );
     let matched = office.call("reconciliation.match_transfers", json!({}));
     assert_eq!(each(&matched["transfers"], "flagged"), json!([false, true]));

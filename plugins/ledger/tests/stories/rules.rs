@@ -192,6 +192,12 @@ fn a_faulty_script_is_stopped_with_its_line_and_changes_nothing() {
     );
     check(
         &office,
+        "fn classify(tx) {\n let n = 0;\n while n < 1 { n *= 2 }\n}",
+        "rule_limit",
+        "line 3: it took more",
+    );
+    check(
+        &office,
         "loop {}\nfn classify(tx) {}",
         "rule_limit",
         "line 1",

@@ -20,9 +20,9 @@ pub fn accounts(books: &Books, documents: &[Document], report: &Report) -> Resul
         Words("Institution", 20),
         Words("Number", 26),
         Words("Currency", 11),
-        Figures("Opening", 14),
-        Figures("Movement", 15),
-        Figures("Closing", 14),
+        Figures("Opening", 17),
+        Figures("Movement", 17),
+        Figures("Closing", 17),
         Words("Reconciled to", 15),
     ];
     let mut sheet = Sheet::table("ACCT.registry", &columns)?;
@@ -108,7 +108,7 @@ pub fn rates() -> Result<Worksheet> {
         Words("Until", 12),
         Words("From", 9),
         Words("To", 9),
-        Figures("Rate", 14),
+        Figures("Rate", 17),
     ];
     let mut sheet = Sheet::table("RATES", &columns)?;
     for rate in records::all::<Rate>()? {
@@ -132,7 +132,7 @@ pub fn foreign_accounts(books: &Books, report: &Report) -> Result<Worksheet> {
         Figures("Highest balance", 20),
         Words("Currency", 11),
         Words("Reached on", 13),
-        Figures("In USD", 14),
+        Figures("In USD", 17),
         Words("Remark", 60),
     ];
     let mut sheet = Sheet::table("FBAR.accounts", &columns)?;

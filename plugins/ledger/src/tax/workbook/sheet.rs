@@ -71,8 +71,14 @@ pub enum Column {
     Figures(&'static str, u8),
 }
 
+/// Indented, to stay clear of the filter's button and of the next column's text.
+fn figures(format: Format) -> Format {
+    format.set_align(FormatAlign::Right).set_indent(2)
+}
+
 struct Formats {
     plain: Format,
+    number: Format,
     money: Format,
     date: Format,
     month: Format,
@@ -87,8 +93,10 @@ impl Formats {
                 .set_num_format(pattern)
                 .set_align(FormatAlign::Left)
         };
+        let number = figures(plain.clone());
         Formats {
-            money: plain.clone().set_num_format("#,##0.00;[Red]-#,##0.00"),
+            number: number.clone(),
+            money: number.set_num_format("#,##0.00;[Red]-#,##0.00"),
             date: dated("yyyy-mm-dd"),
             month: dated("mmm yyyy"),
             time: dated("yyyy-mm-dd hh:mm:ss"),
@@ -147,12 +155,7 @@ impl Sheet {
         for (index, column) in (0..).zip(columns) {
             let (title, width, format) = match *column {
                 Column::Words(title, width) => (title, width, format.clone()),
-                // Indented, to stay clear of the filter's button.
-                Column::Figures(title, width) => (
-                    title,
-                    width,
-                    format.clone().set_align(FormatAlign::Right).set_indent(2),
-                ),
+                Column::Figures(title, width) => (title, width, figures(format.clone())),
             };
             self.worksheet
                 .set_column_width(index, width)
@@ -209,7 +212,7 @@ fn write(
                 sheet.write_string_with_format(row, column, text, &formats.plain)?
             }
             Cell::Number(number) => {
-                sheet.write_number_with_format(row, column, number, &formats.plain)?
+                sheet.write_number_with_format(row, column, number, &formats.number)?
             }
             Cell::Money(amount) => {
                 sheet.write_number_with_format(row, column, amount.to_f64(), &formats.money)?

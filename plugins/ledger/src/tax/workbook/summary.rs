@@ -3,7 +3,7 @@
 //! They use `SUMPRODUCT`, since `SUMIFS` would read a `*` or `>` in a category as a pattern.
 
 use rust_xlsxwriter::{
-    Chart, ChartLegendPosition, ChartSolidFill, ChartType, Color, Format, Worksheet,
+    Chart, ChartLegendPosition, ChartLine, ChartSolidFill, ChartType, Color, Format, Worksheet,
 };
 use tollgate_sdk::Result;
 
@@ -19,7 +19,7 @@ const TOTAL_COLUMNS: [Column; 6] = [
     Words("Category", 36),
     Words("Kind", 14),
     Figures("Transactions", 16),
-    Figures("Total", 16),
+    Figures("Total", 18),
     Words("Currency", 11),
     Words("Tax line", 28),
 ];
@@ -159,9 +159,9 @@ pub fn schedule(
 pub fn months(report: &Report, ranges: &Ranges) -> Result<Worksheet> {
     let columns = [
         Words("Month", 12),
-        Figures("Income", 14),
-        Figures("Spent", 14),
-        Figures("Profit", 14),
+        Figures("Income", 17),
+        Figures("Spent", 17),
+        Figures("Profit", 17),
         Words("Currency", 11),
     ];
     let mut sheet = Sheet::table("MONTHLY", &columns)?;
@@ -228,7 +228,12 @@ fn chart(currency: Currency, first: u32, last: u32) -> Chart {
         unit.unwrap_or_default()
     ));
     chart.x_axis().set_num_format("mmm yy").set_text_axis(true);
-    chart.y_axis().set_num_format("#,##0");
+    let mut grid = ChartLine::new();
+    let grid = grid.set_color(Color::RGB(0xD9_D9_D9));
+    chart
+        .y_axis()
+        .set_num_format("#,##0")
+        .set_major_gridlines_line(grid);
     chart.legend().set_position(ChartLegendPosition::Bottom);
     chart.set_width(760).set_height(380);
     chart
