@@ -84,22 +84,6 @@ impl JsonSchema for Path {
     }
 }
 
-/// A [`Path`] argument that may also be a bare name, for an action that can do without the file.
-/// The host leaves an agent's relative path as it is, where it would otherwise refuse the call.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct PathOrName(pub Path);
-
-impl JsonSchema for PathOrName {
-    fn schema_name() -> Cow<'static, str> {
-        "PathOrName".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": "string", "format": "path-or-name" })
-    }
-}
-
 /// An open file. Each read is a trip to the host, so wrap it in [`io::BufReader`] for small ones.
 pub struct File {
     reader: host::files::Reader,

@@ -32,16 +32,11 @@ pub(crate) fn resolve(
         let Value::String(typed) = value else {
             return Ok(());
         };
-        if !is_output && !is_input(shape) {
+        if !is_output && !shape.has_format("path") {
             return Ok(());
         }
         if typed.starts_with(ArtifactId::SCHEME) && !is_output {
             named.reach.artifacts.push(session.artifact(typed)?.id);
-            return Ok(());
-        }
-        // No capability takes a relative path, so to the plugin this is only a name.
-        if shape.has_format("path-or-name") && !session.is_operator && normalised(&*typed).is_none()
-        {
             return Ok(());
         }
         let path = match session.is_operator {
@@ -64,10 +59,6 @@ pub(crate) fn resolve(
     Ok(named)
 }
 
-fn is_input(shape: &Shape<'_>) -> bool {
-    shape.has_format("path") || shape.has_format("path-or-name")
-}
-
 /// The artifacts that a stored plan's arguments name.
 pub(crate) fn artifacts_in(schema: &Schema, arguments: &Value) -> Result<Vec<ArtifactId>> {
     let mut ids = Vec::new();
@@ -76,7 +67,7 @@ pub(crate) fn artifacts_in(schema: &Schema, arguments: &Value) -> Result<Vec<Art
             .as_str()
             .and_then(|path| path.strip_prefix(ArtifactId::SCHEME));
         ids.extend(
-            id.filter(|_| is_input(shape))
+            id.filter(|_| shape.has_format("path"))
                 .and_then(|id| id.parse::<ArtifactId>().ok()),
         );
         Ok(())

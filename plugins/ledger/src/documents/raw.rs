@@ -89,8 +89,9 @@ pub fn get_raw_context(arguments: RawContext) -> Result<Context> {
     }
     let first = (paging.offset() as u64).saturating_add(1);
     let beyond = first.saturating_add(paging.limit()? as u64);
+    let wanted = first..beyond.saturating_add(1);
     let mut lines = match document.is_text() {
-        true => Kept::of(&document.digest).lines(&[first..beyond.saturating_add(1)])?,
+        true => Kept::of(&document.digest).lines(&[wanted])?,
         false => Default::default(),
     };
     let next_offset = lines.remove(&beyond).map(|_| beyond - 1);

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tollgate_sdk::files::{self, Path, PathOrName};
+use tollgate_sdk::files::{self, Path};
 use tollgate_sdk::{Error, Plan, Result, Step, action};
 
 use super::folder::SIDECAR_SUFFIX;
@@ -44,7 +44,7 @@ pub fn validate_filename(ValidateName { file_name }: ValidateName) -> Result<Nam
 #[derive(Deserialize, JsonSchema)]
 pub struct Normalize {
     /// The file.
-    file_path: PathOrName,
+    file_path: Path,
     /// The bank or supplier. For an imported file, its account's institution by default.
     vendor: Option<String>,
     /// The account. For an imported file, its own by default.
@@ -80,7 +80,7 @@ fn part(field: &str, text: Option<String>) -> Result<String> {
 
 impl Normalize {
     fn new_path(&self) -> Result<Path> {
-        let (books, PathOrName(path)) = (Books::open()?, &self.file_path);
+        let (books, path) = (Books::open()?, &self.file_path);
         let is_given = self.vendor.is_some() && self.account.is_some() && self.year_month.is_some();
         let file = (!is_given).then(|| Tagged::at(path)).transpose()?;
         let mut documents = books.documents()?.into_iter();
@@ -126,7 +126,7 @@ impl Normalize {
 
     /// The renames to make: the file's, and its sidecar's if it has one.
     fn renames(&self, to: &Path) -> Result<Vec<(String, String)>> {
-        let PathOrName(from) = &self.file_path;
+        let from = &self.file_path;
         if !self.apply || from == to {
             return Ok(Vec::new());
         }
@@ -156,7 +156,7 @@ pub fn normalize_filename(arguments: Normalize) -> Result<Normalized> {
     let to = arguments.new_path()?;
     let renames = arguments.renames(&to)?;
     if !renames.is_empty() {
-        let mut file = Tagged::at(&arguments.file_path.0)?;
+        let mut file = Tagged::at(&arguments.file_path)?;
         let summary = format!("{} to {}", file.file, to.file_name());
         (file.file, file.path) = (to.file_name().to_owned(), Some(to.to_string()));
         let mut edit = Edit::begin("renamed")?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use tollgate_sdk::files::{self, Path, PathOrName};
+use tollgate_sdk::files::{self, Path};
 use tollgate_sdk::{Error, Result, action};
 
 use super::ingest;
@@ -55,7 +55,7 @@ pub fn ingest_rows(arguments: IngestRows) -> Result<Imported> {
 #[derive(Deserialize, JsonSchema)]
 pub struct IngestPdf {
     /// The PDF statement.
-    pdf_path: PathOrName,
+    pdf_path: Path,
     /// Your name for the account. It may be left out for a conventional file name.
     account_id: Option<AccountId>,
     /// The rows, if you have read them yourself, as from a scan. The PDF is then kept, not read.
@@ -76,7 +76,7 @@ pub struct IngestPdf {
     alias = "proxy_docling_ingest_pdf"
 )]
 pub fn ingest_pdf(arguments: IngestPdf) -> Result<Imported> {
-    let (PathOrName(path), choices) = (arguments.pdf_path, arguments.choices);
+    let (path, choices) = (arguments.pdf_path, arguments.choices);
     let (books, account) = (Books::open()?, arguments.account_id);
     let mut notes = arguments.replaced.notes();
     let mut report = if arguments.extracted_rows.is_empty() {

@@ -23,7 +23,9 @@ fn is_there(program: &str) -> bool {
         "{program} is missing"
     );
     let test = std::thread::current().name().unwrap_or_default().to_owned();
-    writeln!(std::io::stderr(), "skipped: {test}: {program} is missing").unwrap();
+    // Unlike eprintln, this is not captured.
+    let line = format!("skipped: {test}: {program} is missing\n");
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
     false
 }
 

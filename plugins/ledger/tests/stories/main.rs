@@ -1,5 +1,7 @@
 //! The ledger as its users call it, with the SDK's stand-ins for the host.
 
+#![allow(clippy::unwrap_used, reason = "a helper's panic is its test's failure")]
+
 mod auditing;
 mod committing;
 mod contract;
