@@ -17,6 +17,6 @@ pub fn is_there(program: &str, words: &[&str]) -> bool {
     );
     let test = std::thread::current().name().unwrap_or_default().to_owned();
     // Unlike eprintln, this is not captured.
-    writeln!(std::io::stderr(), "skipped: {test}: `{peer}` is missing").unwrap();
+    let _ = writeln!(std::io::stderr(), "skipped: {test}: `{peer}` is missing");
     false
 }
