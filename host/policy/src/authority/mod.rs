@@ -1,7 +1,8 @@
 //! The one place where it is decided what a call may do:
 //! its action's classes ∩ the manifest ∩ the grant ∩, when applying, the plan's steps.
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
