@@ -35,58 +35,24 @@ fn each_manifest_and_its_reference_is_what_the_plugin_describes() {
 
 #[test]
 fn the_command_reference_is_the_help() {
-    let home = Home::new();
-    let mut page = format!("# Commands\n\n{NOTICE}\n");
-    let mut waiting = vec![Vec::<String>::new()];
-    while let Some(words) = waiting.pop() {
-        let help = Outcome::of(
-            home.command(&[])
-                .args(&words)
-                .arg("-h")
-                .env("COLUMNS", "100"),
-        )
-        .text();
-        let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-        let listed = listed
-            .take_while(|line| !line.is_empty())
-            .filter(|line| !line.starts_with("   "));
-        let names: Vec<_> = listed
-            .filter_map(|line| line.split_whitespace().next())
-            .filter(|name| *name != "help")
-            .collect();
-        waiting.extend(
-            names
-                .iter()
-                .rev()
-                .map(|name| [&words[..], &[name.to_string()]].concat()),
-        );
-        // Every command has these, so only the first shows them.
-        let is_common = |line: &str| {
-            ["--json ", "--as ", "-h, --help"]
-                .iter()
-                .any(|flag| line.trim_start().starts_with(flag))
+    let see_also = "Those for plugins have [their own page](plugin-commands.md).";
+    let mut general = format!("# Commands\n\n{NOTICE}\n\n{see_also}\n");
+    let mut for_plugins = format!("# Commands for plugins\n\n{NOTICE}\n");
+    let (home, mut waiting) = (Home::new(), vec!["tollgate".to_owned()]);
+    while let Some(command) = waiting.pop() {
+        let words: Vec<&str> = command.split(' ').skip(1).collect();
+        let help = Outcome::of(home.command(&words).arg("-h").env("COLUMNS", "100")).text();
+        let names = subcommands(&help).into_iter().rev();
+        waiting.extend(names.map(|name| format!("{command} {name}")));
+        let (page, help) = match words.first() {
+            None => (&mut general, help),
+            Some(&("plugin" | "trust" | "sync")) => (&mut for_plugins, without_global_flags(&help)),
+            Some(_) => (&mut general, without_global_flags(&help)),
         };
-        let mut is_hidden = false;
-        let lines = help.lines().filter(|line| {
-            is_hidden = !words.is_empty()
-                && (is_common(line) || (is_hidden && line.starts_with("          ")));
-            !is_hidden
-        });
-        let help = lines
-            .map(|line| format!("{}\n", line.trim_end()))
-            .collect::<String>()
-            .replace("\nOptions:\n\n", "\n");
-        let title = ["tollgate".to_owned()]
-            .into_iter()
-            .chain(words)
-            .collect::<Vec<_>>()
-            .join(" ");
-        page += &format!(
-            "\n## {title}\n\n```text\n{}\n```\n",
-            help.trim_end_matches("\nOptions:\n").trim_end()
-        );
+        *page += &format!("\n## {command}\n\n```text\n{}\n```\n", help.trim_end());
     }
-    generated::check("docs/reference/commands.md", &page);
+    generated::check("docs/reference/commands.md", &general);
+    generated::check("docs/reference/plugin-commands.md", &for_plugins);
 }
 
 #[test]
@@ -113,6 +79,25 @@ fn the_error_and_limit_references_are_the_hosts_own_tables() {
         limits += &format!("| `{name}` | {default} | {meaning} |\n");
     }
     generated::check("docs/reference/limits.md", &limits);
+}
+
+fn subcommands(help: &str) -> Vec<&str> {
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let listed = listed.take_while(|line| !line.is_empty());
+    let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    names.filter(|name| !["", "help"].contains(name)).collect()
+}
+
+fn without_global_flags(help: &str) -> String {
+    let mut is_hidden = false;
+    let lines = help.lines().filter(|line| {
+        let starts = |flag| line.trim_start().starts_with(flag);
+        let is_global = ["--json ", "--as ", "-h, --help"].into_iter().any(starts);
+        is_hidden = is_global || (is_hidden && line.starts_with("          "));
+        !is_hidden
+    });
+    let help: String = lines.map(|line| format!("{}\n", line.trim_end())).collect();
+    (help + "\n").replace("\nOptions:\n\n", "\n")
 }
 
 fn tool_page(tool: &Value) -> String {

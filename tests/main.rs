@@ -9,6 +9,7 @@ mod callers;
 mod command_line;
 mod compatibility;
 mod containment;
+mod embedding;
 mod fronts;
 mod generated;
 mod http;
