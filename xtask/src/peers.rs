@@ -127,16 +127,12 @@ pub fn unpack_from_debian(shell: &Shell, package: &str, folder: &Path) -> Result
 }
 
 fn apt_as_root(shell: &Shell, words: &[&str]) -> Result<()> {
-    let sudo: &[&str] = if cmd!(shell, "id -u").read()? == "0" {
-        &[]
-    } else {
-        &["sudo", "--non-interactive"]
+    let as_root = match cmd!(shell, "id -u").read()?.as_str() {
+        "0" => cmd!(shell, "env"),
+        _ => cmd!(shell, "sudo --non-interactive env"),
     };
-    let apt = cmd!(
-        shell,
-        "env {sudo...} env DEBIAN_FRONTEND=noninteractive apt-get -qq {words...}"
-    );
-    Ok(apt.ignore_stdout().run()?)
+    let apt = as_root.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]);
+    Ok(apt.args(words).ignore_stdout().run()?)
 }
 
 fn is_on_path(shell: &Shell, name: &str) -> bool {
