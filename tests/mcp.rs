@@ -145,14 +145,23 @@ fn a_long_call_becomes_a_job_that_can_be_awaited_or_cancelled() {
 }
 
 #[test]
-fn a_client_that_hangs_up_ends_the_server_and_its_jobs() {
+fn a_client_that_hangs_up_ends_the_server_with_each_call_settled() {
     let home = Home::with_plugin("rogue");
     home.configure("[limits]\njob_after_seconds = 1\ndeadline_seconds = 600");
     let mut client = Mcp::start(&home, &[]);
     client.call("greedy", json!({ "action": "sleep" }));
+    home.configure("[limits]\ndeadline_seconds = 600");
+    client.begin("tools/call", json!({ "name": "greedy_sleep" }));
+    let count = |member, value| {
+        home.journal()
+            .iter()
+            .filter(|entry| entry[member] == value)
+            .count()
+    };
+    eventually(|| (count("kind", "started") == 2).then_some(()));
     drop(client.process.child.stdin.take());
     assert!(eventually(|| client.process.child.try_wait().unwrap()).success());
-    assert_eq!(home.journal().pop().unwrap()["outcome"], "cancelled");
+    assert_eq!(count("outcome", "cancelled"), 2);
 }
 
 #[test]
@@ -219,6 +228,20 @@ fn an_image_is_shown_and_can_be_read_as_a_resource() {
         json!({ "uri": result["content"][2]["uri"] }),
     );
     assert_eq!(read["contents"][0]["blob"], "iVBORw==");
+}
+
+#[test]
+fn a_client_of_a_revision_without_links_is_sent_none() {
+    let home = Home::with_plugin("rogue");
+    let result = Mcp::speaking("2024-11-05", &home, &[])
+        .request("tools/call", json!({ "name": "honest_draw" }));
+    let kinds: Vec<&Value> = result["content"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| &it["type"])
+        .collect();
+    assert_eq!(kinds, ["text", "image"]);
 }
 
 #[test]

@@ -12,6 +12,10 @@ pub struct Mcp {
 
 impl Mcp {
     pub fn start(home: &Home, flags: &[&str]) -> Mcp {
+        Mcp::speaking("2025-06-18", home, flags)
+    }
+
+    pub fn speaking(revision: &str, home: &Home, flags: &[&str]) -> Mcp {
         let process = Process::start(home.command(&["mcp"]).args(flags));
         let mut client = Mcp {
             process,
@@ -20,7 +24,7 @@ impl Mcp {
         };
         let client_info = json!({ "name": "test-client", "version": "1" });
         let capabilities = json!({ "elicitation": {} });
-        client.request("initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": capabilities, "clientInfo": client_info }));
+        client.request("initialize", json!({ "protocolVersion": revision, "capabilities": capabilities, "clientInfo": client_info }));
         client.send(json!({ "method": "notifications/initialized" }));
         client
     }

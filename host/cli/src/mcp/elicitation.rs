@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use tollgate_gate::policy::{Code, Error, Result, random_bytes};
 use tollgate_gate::{Reply, Session};
 
-use super::Context;
 use super::jobs::Jobs;
+use super::{Context, speaks};
 use crate::blocking::ask;
 use crate::cli::output::plan;
 
@@ -59,11 +59,7 @@ impl Elicitor {
         if ask(session, Session::may_elicit).await != Ok(true) {
             return Asked::Nobody(outcome);
         }
-        let newest = ProtocolVersion::V_2026_07_28;
-        if context
-            .protocol_version()
-            .is_some_and(|version| version.as_str() >= newest.as_str())
-        {
+        if speaks(context, &ProtocolVersion::V_2026_07_28) {
             let question = (
                 QUESTION.to_owned(),
                 InputRequest::Elicitation(ElicitRequest::new(form)),

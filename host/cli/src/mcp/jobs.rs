@@ -20,12 +20,18 @@ use crate::blocking::ask;
 const ENDED_JOBS_KEPT: usize = 100;
 /// The least that `job_after_seconds` can be. Most calls end sooner, and never look it up.
 const LEAST_PATIENCE: Duration = Duration::from_secs(1);
-/// How long cancelled jobs get to settle when the server stops.
+/// How long a cancelled call gets to settle.
 const GRACE: Duration = Duration::from_secs(5);
 
-/// The jobs of this process, each caller's oldest first.
+/// The calls of this process.
 #[derive(Default)]
-pub struct Jobs(Mutex<HashMap<CallerName, Vec<Job>>>);
+pub struct Jobs {
+    /// Those that became jobs, each caller's oldest first.
+    kept: Mutex<HashMap<CallerName, Vec<Job>>>,
+    ending: CancellationToken,
+    /// Each running call holds a receiver, so this is closed when none runs.
+    running: watch::Sender<()>,
+}
 
 #[derive(Clone)]
 pub struct Job {
@@ -48,7 +54,7 @@ impl Jobs {
 
     /// One of the caller's own jobs.
     pub fn find(&self, session: &Session, id: &str) -> Result<Job> {
-        let jobs = self.0.lock();
+        let jobs = self.kept.lock();
         let mut own = jobs.get(&session.caller().name).into_iter().flatten();
         own.find(|job| job.id.as_str() == id)
             .cloned()
@@ -61,9 +67,8 @@ impl Jobs {
     }
 
     pub async fn end_all(&self) {
-        let jobs: Vec<Job> = self.0.lock().drain().flat_map(|(_, own)| own).collect();
-        let endings = jobs.iter().map(Job::cancel);
-        futures::future::join_all(endings).await;
+        self.ending.cancel();
+        let _ = tokio::time::timeout(GRACE, self.running.closed()).await;
     }
 
     async fn attend(
@@ -73,7 +78,7 @@ impl Jobs {
         work: impl FnOnce(&Session, Watch) -> Result<Reply> + Send + 'static,
     ) -> Result<Reply> {
         let (report, progress) = watch::channel(Progress::default());
-        let cancel = CancellationToken::new();
+        let (cancel, running) = (self.ending.child_token(), self.running.subscribe());
         let watch = Watch {
             cancel: cancel.clone(),
             on_progress: Some(Arc::new(move |progress| {
@@ -81,7 +86,10 @@ impl Jobs {
             })),
         };
         let abandonment = cancel.clone().drop_guard();
-        let mut outcome = Box::pin(ask(session, |session| work(session, watch)));
+        let mut outcome = Box::pin(ask(session, |session| {
+            let _running = running;
+            work(session, watch)
+        }));
         let mut relay = Relay::new(context, progress.clone());
         tokio::select! {
             biased;
@@ -114,7 +122,7 @@ impl Jobs {
             id = job.id
         );
         let notice = Error::new(Code::StillRunning, message).with("job", job.reply().value);
-        let mut jobs = self.0.lock();
+        let mut jobs = self.kept.lock();
         let own = jobs.entry(session.caller().name.clone()).or_default();
         if own.iter().filter(|job| job.has_ended()).count() >= ENDED_JOBS_KEPT {
             own.extract_if(.., |job| job.has_ended()).next();

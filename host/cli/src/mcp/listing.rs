@@ -2,7 +2,7 @@
 
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde_json::Value;
-use tollgate_gate::policy::{Effect, Effects};
+use tollgate_gate::policy::{Effect, Effects, wording};
 use tollgate_gate::{Callable, Listing};
 
 use super::{Layout, built_in, schema};
@@ -83,20 +83,10 @@ fn single(name: &str, offer: &Offer) -> Tool {
     tool.with_annotations(annotations(offer.effects))
 }
 
+/// Clients cut a tool's description short, so what each action does is told with the selector.
 fn grouped(name: &str, description: &str, selector: &str, offers: &[Offer]) -> Tool {
-    let lines = offers.iter().map(|offer| {
-        let summary: Vec<&str> = offer.description.split_whitespace().collect();
-        format!(
-            "\n- {}({}): {}",
-            offer.name,
-            schema::signature(&offer.input),
-            summary.join(" ")
-        )
-    });
-    let description = format!(
-        "{description}\nChoose one with `{selector}`:{}",
-        String::from_iter(lines)
-    );
+    let actions = wording::listed(offers.iter().map(|offer| &offer.name));
+    let description = format!("{description} Choose by `{selector}`: {actions}.");
     let effects = offers
         .iter()
         .flat_map(|offer| offer.effects.iter())

@@ -13,8 +13,8 @@ use std::sync::Arc;
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, Implementation, ListResourcesResult, ListToolsResult,
-    PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities,
-    ServerConfig, SubscriptionFilter,
+    PaginatedRequestParams, ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse,
+    ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
 use rmcp::service::{
     NotificationContext, RequestContext, ServerInitializeError, SubscriptionContext,
@@ -71,7 +71,7 @@ impl Front {
         }
     }
 
-    /// Cancels the jobs that nobody can ask about any more, so that each is settled in the journal.
+    /// Cancels the calls that nobody can ask about any more, so that each is settled in the journal.
     pub async fn close(&self) {
         self.jobs.end_all().await;
     }
@@ -94,6 +94,12 @@ pub async fn serve_stdio(session: Session, layout: Layout) -> Result<()> {
     }
     front.close().await;
     Ok(())
+}
+
+/// Whether the client speaks this revision or a later one. Their names are dates.
+fn speaks(context: &Context, revision: &ProtocolVersion) -> bool {
+    let spoken = context.protocol_version();
+    spoken.is_some_and(|spoken| spoken.as_str() >= revision.as_str())
 }
 
 #[derive(Clone)]
@@ -165,7 +171,13 @@ impl ServerHandler for Handler {
             Asked::Waiting(question) => return Ok(CallToolResponse::InputRequired(question)),
             Asked::Answered(answer) => answer.carry_out(&session, jobs, &context).await,
         };
-        let result = results::of_call(&session, &request.name, *layout, outcome).await;
+        let mut result = results::of_call(&session, &request.name, *layout, outcome).await;
+        if result.content.len() > 1 && !speaks(&context, &ProtocolVersion::V_2025_06_18) {
+            // Older revisions have no links. The artifact's URI is in the result all the same.
+            result
+                .content
+                .retain(|block| block.as_resource_link().is_none());
+        }
         Ok(CallToolResponse::Complete(result))
     }
 

@@ -27,7 +27,7 @@ pub fn portable(schema: &Value) -> Value {
 }
 
 /// The arguments' names, as in `path, preview?`.
-pub fn signature(schema: &Value) -> String {
+fn signature(schema: &Value) -> String {
     let is_required = |name: &String| {
         schema["required"]
             .as_array()
@@ -40,10 +40,20 @@ pub fn signature(schema: &Value) -> String {
 /// One schema for all of a tool's actions.
 pub fn merged(selector: &str, offers: &[Offer]) -> Value {
     let names: Vec<&str> = offers.iter().map(|offer| offer.name.as_str()).collect();
+    let line = |offer: &Offer| {
+        let words: Vec<&str> = offer.description.split_whitespace().collect();
+        format!(
+            "{}({}): {}",
+            offer.name,
+            signature(&offer.input),
+            words.join(" ")
+        )
+    };
+    let lines: Vec<String> = offers.iter().map(line).collect();
     let mut merged = Map::new();
     merged.insert(
         selector.to_owned(),
-        json!({ "type": "string", "enum": names, "description": "What to do." }),
+        json!({ "type": "string", "enum": names, "description": lines.join("\n") }),
     );
     let uses = offers.iter().flat_map(|offer| {
         let properties = properties(&offer.input).into_iter();
@@ -74,7 +84,7 @@ fn shared(uses: &[(&str, &Value)]) -> Value {
     let mut shapes = Vec::new();
     let mut meanings: Vec<(&str, Vec<&str>)> = Vec::new();
     for (action, schema) in uses {
-        let mut shape = schema.as_object().cloned().unwrap_or_default();
+        let mut shape = without_null(schema);
         shape.shift_remove("description");
         // A client that filled in one action's default would send it to all the others.
         shape.shift_remove("default");
@@ -110,6 +120,32 @@ fn shared(uses: &[(&str, &Value)]) -> Value {
     shared
 }
 
+/// Some models' schema dialects have no null, and no list of types. Leaving a member out says the
+/// same.
+fn without_null(schema: &Value) -> Map<String, Value> {
+    let mut schema = schema.as_object().cloned().unwrap_or_default();
+    let is_null = |it: &Value| it.is_null() || it == "null" || it["type"] == "null";
+    for (keyword, value) in &mut schema {
+        match (keyword.as_str(), &mut *value) {
+            ("type", Value::Array(types)) => {
+                if let [only] = types.iter().filter(|it| !is_null(it)).collect::<Vec<_>>()[..] {
+                    *value = only.clone();
+                }
+            }
+            ("enum", Value::Array(words)) if words.len() > 1 => words.retain(|it| !it.is_null()),
+            ("anyOf", Value::Array(shapes)) if shapes.len() > 1 => shapes.retain(|it| !is_null(it)),
+            ("items", Value::Object(_)) => *value = without_null(value).into(),
+            ("properties", Value::Object(members)) => {
+                members
+                    .values_mut()
+                    .for_each(|it| *it = without_null(it).into());
+            }
+            _ => {}
+        }
+    }
+    schema
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -142,6 +178,20 @@ mod tests {
             "description": "For get: A name.\nFor drop: A row.",
         });
         assert_eq!(merged("action", &offers)["properties"]["id"], expected);
+    }
+
+    #[test]
+    fn an_argument_that_one_action_may_leave_out_still_has_one_type() {
+        let offers = [
+            offer("get", json!({ "id": { "type": "string" } })),
+            offer("list", json!({ "id": { "type": ["string", "null"] } })),
+        ];
+        let properties = &merged("action", &offers)["properties"];
+        assert_eq!(properties["id"], json!({ "type": "string" }));
+        assert_eq!(
+            properties["action"]["description"],
+            "get(id?): \nlist(id?): "
+        );
     }
 
     #[test]

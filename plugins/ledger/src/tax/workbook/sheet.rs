@@ -95,7 +95,8 @@ impl Formats {
         };
         let number = figures(plain.clone());
         Formats {
-            number: number.clone(),
+            // LibreOffice drops a cell's indent if its neighbour differs only in number format.
+            number: number.clone().set_shrink(),
             money: number.set_num_format("#,##0.00;[Red]-#,##0.00"),
             date: dated("yyyy-mm-dd"),
             month: dated("mmm yyyy"),
