@@ -8,8 +8,7 @@ use serde_json::{Value, json};
 
 use crate::checkout::{Checkout, Profile};
 
-const IMPORT: &str =
-    "call ledgerr_documents.ingest_file path=bank/checking.csv account_id=checking --as agent";
+const IMPORT: &str = "call ledgerr_documents.ingest_file path=bank/checking.csv account_id=checking currency=USD --as agent";
 /// A word in a description, and the category that it stands for.
 const CATEGORIES: [(&str, &str); 5] = [
     ("invoice", "Income:Consulting"),

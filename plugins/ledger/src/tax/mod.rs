@@ -5,6 +5,7 @@ pub mod assist;
 pub mod beancount;
 pub mod evidence;
 mod foreign;
+mod rate_file;
 pub mod rates;
 pub mod report;
 pub mod selection;

@@ -1,19 +1,18 @@
 //! The exchange rates that the user supplies.
 
 use std::collections::BTreeMap;
-use std::str::FromStr;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tollgate_sdk::files::Path;
 use tollgate_sdk::{Error, Result, action};
 
+use super::rate_file;
 use super::report::{Report, Scope};
 use crate::books::records::{self, Record};
 use crate::books::{Books, Edit, MissingRate};
 use crate::model::{Currency, Day, Price, Rate, words};
 use crate::paging::{Extent, Paging};
-use crate::text;
 
 const MOST_RATES: usize = 20_000;
 
@@ -47,7 +46,7 @@ fn needed<T>(field: &str, value: Option<T>) -> Result<T> {
     value.ok_or_else(|| Error::bad_argument(field, "a rate needs it"))
 }
 
-fn check(rate: &Rate) -> Result<(), String> {
+pub(super) fn check(rate: &Rate) -> Result<(), String> {
     match rate.until {
         _ if rate.from == rate.to => Err(format!("it prices {} in itself", rate.from)),
         Some(until) if until < rate.date => Err(format!("its until, {until}, is before its date")),
@@ -70,7 +69,7 @@ pub fn set_rates(mut given: SetRates) -> Result<RatesSet> {
             until: given.until,
         }],
         (None, Some(rates), None) => rates,
-        (None, None, Some(path)) => read(path, &given)?,
+        (None, None, Some(path)) => rate_file::read(path, given.from, given.to)?,
         _ => {
             return Err(Error::bad_argument(
                 "rate",
@@ -110,82 +109,6 @@ fn outcome(books: &Books, count: usize) -> Result<RatesSet> {
         count,
         missing_rates,
     })
-}
-
-fn read(path: &Path, given: &SetRates) -> Result<Vec<Rate>> {
-    let (text, name) = (text::read(path)?, path.file_name());
-    let bad = |line: u64, problem: String| {
-        Error::new("bad_rates", format!("{name}, line {line}: {problem}."))
-            .with_detail("line", line)
-    };
-    let header = text
-        .lines()
-        .find(|line| !line.trim().is_empty())
-        .unwrap_or_default();
-    let delimiter = [b'\t', b';']
-        .into_iter()
-        .find(|mark| header.as_bytes().contains(mark));
-    let mut reader = csv::ReaderBuilder::new();
-    let mut reader = reader
-        .delimiter(delimiter.unwrap_or(b','))
-        .trim(csv::Trim::All)
-        .flexible(true)
-        .from_reader(text.as_bytes());
-    let titles = reader
-        .headers()
-        .map_err(|error| bad(1, error.to_string()))?;
-    let titles = Vec::from_iter(titles.iter().map(str::to_lowercase));
-    let mut rates = Vec::new();
-    for record in reader.records() {
-        let record = record.map_err(|error| {
-            bad(
-                error.position().map_or(1, csv::Position::line),
-                error.to_string(),
-            )
-        })?;
-        let line = record.position().map_or(1, csv::Position::line);
-        if record
-            .iter()
-            .skip(titles.len())
-            .any(|cell| !cell.is_empty())
-        {
-            return Err(bad(
-                line,
-                "it has more fields than the header; is a decimal comma unquoted?".to_owned(),
-            ));
-        }
-        if record.iter().any(|cell| !cell.is_empty()) {
-            let cells = BTreeMap::from_iter(titles.iter().map(String::as_str).zip(&record));
-            rates.push(rate_of(&cells, given).map_err(|problem| bad(line, problem))?);
-        }
-    }
-    Ok(rates)
-}
-
-fn rate_of(cells: &BTreeMap<&str, &str>, given: &SetRates) -> Result<Rate, String> {
-    fn cell<T: FromStr<Err = String>>(
-        cells: &BTreeMap<&str, &str>,
-        title: &str,
-    ) -> Result<Option<T>, String> {
-        cells
-            .get(title)
-            .filter(|text| !text.is_empty())
-            .map(|text| text.parse())
-            .transpose()
-    }
-    let lacks = |title: &str| format!("there is no {title}; the header must name that column");
-    let rate = Rate {
-        date: cell(cells, "date")?.ok_or_else(|| lacks("date"))?,
-        rate: cell(cells, "rate")?.ok_or_else(|| lacks("rate"))?,
-        from: cell(cells, "from")?
-            .or(given.from)
-            .ok_or_else(|| lacks("from") + ", or the call give from=")?,
-        to: cell(cells, "to")?
-            .or(given.to)
-            .ok_or_else(|| lacks("to") + ", or the call give to=")?,
-        until: cell(cells, "until")?,
-    };
-    check(&rate).map(|()| rate)
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -90,8 +90,11 @@ fn rates_are_read_from_a_file_as_a_spreadsheet_saves_it() {
     );
     says(
         &set("date,price\n2025-01-01,1.1").unwrap_err(),
-        "there is no rate",
+        "the columns date and rate",
     );
+    let titled = "sep=;\nEuro rates, 2025\n\n\"Date\";\"Rate\"\n2025-01-01;1,20\n";
+    has(&set(titled).unwrap(), json!({"count": 1}));
+    says(&set(&format!("{titled}soon;1")).unwrap_err(), "line 6");
     says(&set("date,rate\n2025-01-01,0").unwrap_err(), "above zero");
     says(&set("date,rate\n01/02/2025,1.1").unwrap_err(), "YYYY-MM-DD");
     says(

@@ -1,8 +1,12 @@
 //! Any JSON value as aligned text.
 
-use comfy_table::{CellAlignment, ContentArrangement, Table};
+use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Table, Width};
 use serde_json::{Map, Value};
 use tollgate_gate::policy::wording::{listed, printable};
+
+/// Ids are copied from tables, so up to this width a word is never broken.
+const WIDEST_WHOLE_WORD: usize = 32;
+const GAP: u16 = 2;
 
 /// An object's plain members as pairs, then each of its lists of objects as a table.
 pub fn of(value: &Value) -> String {
@@ -51,6 +55,14 @@ pub fn rows<Row: IntoIterator<Item = String>>(
     table.set_header(header.iter().map(|name| safe(name.as_ref().to_uppercase())));
     for (position, column) in table.column_iter_mut().enumerate() {
         let mut cells = rows.iter().filter_map(|row| row.get(position));
+        let words = cells.clone().flat_map(|cell| cell.split(' '));
+        let widths = words
+            .chain([header[position].as_ref()])
+            .map(|word| word.chars().count());
+        let widest = widths.max().unwrap_or(0).min(WIDEST_WHOLE_WORD);
+        column.set_constraint(ColumnConstraint::LowerBoundary(Width::Fixed(
+            widest as u16 + GAP,
+        )));
         if cells.all(|cell| cell.is_empty() || cell.parse::<f64>().is_ok()) {
             column.set_cell_alignment(CellAlignment::Right);
         }
@@ -128,7 +140,7 @@ fn finished(mut table: Table) -> String {
         .load_style(comfy_table::presets::NOTHING)
         .set_content_arrangement(ContentArrangement::Dynamic);
     for column in table.column_iter_mut() {
-        column.set_padding((0, 2));
+        column.set_padding((0, GAP));
     }
     // A terminal that nobody has sized says that it has no columns.
     if table.width().is_some_and(|width| width < 20) {
