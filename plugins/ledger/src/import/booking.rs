@@ -12,7 +12,8 @@ use super::report::DocumentReport;
 use super::{Choices, Imported, Staged};
 use crate::books::{Books, Edit, now, records, sources};
 use crate::model::{
-    Account, AccountKind, CategoryProfile, Digest, Document, DocumentNumber, Habits, Rule, words,
+    Account, AccountKind, CategoryProfile, Currency, Digest, Document, DocumentNumber, Habits,
+    Rule, words,
 };
 
 /// What a document's copy is made from.
@@ -60,9 +61,13 @@ impl Import {
             &self.statements,
             choices.bank_account.as_deref(),
         )?;
-        self.learn_currency(&survey, choices)?;
-        self.learn_bank_account(&survey);
         let documents = books.documents()?;
+        let has_rows = documents
+            .iter()
+            .any(|each| each.account == self.account.number);
+        let assumed = books.settings.home_currency.filter(|_| has_rows);
+        self.learn_currency(&survey, choices, assumed)?;
+        self.learn_bank_account(&survey);
         let mut earlier = None;
         for twin in documents.iter().filter(|each| each.digest == self.digest) {
             if twin.account != self.account.number {
@@ -92,10 +97,31 @@ impl Import {
         })
     }
 
-    fn learn_currency(&mut self, survey: &Survey, choices: &Choices) -> Result<()> {
+    /// `assumed` is what the stored rows count as while the account has no currency of its own.
+    fn learn_currency(
+        &mut self,
+        survey: &Survey,
+        choices: &Choices,
+        assumed: Option<Currency>,
+    ) -> Result<()> {
         let stated = BTreeSet::from_iter(survey.periods.iter().filter_map(|each| each.currency));
         let stated = stated.first().copied().filter(|_| stated.len() == 1);
         let account = &mut self.account;
+        if account.entries > 0 {
+            account.currency = account.currency.or(assumed);
+        }
+        if let (None, None, Some(assumed), Some(stated)) =
+            (account.currency, choices.currency, assumed, stated)
+            && assumed != stated
+        {
+            let message = format!(
+                "{} is in {stated}, and the rows of {} so far count as {assumed}. Say which the account is in: currency={stated} or currency={assumed}.",
+                self.name, account.id
+            );
+            return Err(
+                Error::new("ambiguous_currency", message).with_detail("argument", "currency")
+            );
+        }
         if let Some((given, own)) = choices.currency.zip(account.currency)
             && given != own
         {
@@ -268,7 +294,15 @@ fn doubts(import: &Import, report: &Imported, reworded: u64, money_in: u64) -> V
         .warnings
         .iter()
         .any(|said| said.contains("charges_positive"));
-    if import.account.kind == AccountKind::Card
+    let was_reversed = import
+        .remembered
+        .as_ref()
+        .is_some_and(|it| it.charges_positive == Some(true));
+    if was_reversed && !is_said && money_in * 2 > report.rows {
+        doubts.push(
+            "With charges_positive=true, most rows are money in. If this file shows purchases as negative, it needs charges_positive=false; withdraw_import takes an import back.".to_owned(),
+        );
+    } else if import.account.kind == AccountKind::Card
         && !is_said
         && report.rows >= 4
         && money_in * 4 >= report.rows * 3

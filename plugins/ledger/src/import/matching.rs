@@ -10,6 +10,8 @@ use crate::model::{Amount, Currency, words};
 
 /// How many unmatched rows of one amount are compared word by word.
 const MOST_COMPARED: usize = 64;
+/// A shorter id is likely a counter that starts anew in each download.
+const SHORTEST_TELLING_ID: usize = 6;
 
 /// What is compared of a row.
 pub struct Likeness<'a> {
@@ -25,6 +27,9 @@ pub struct Stored<'a> {
     /// Its document and the incoming one share more than this day. If they merely meet here, one
     /// download may have ended in the middle of the day, and weak evidence is not trusted.
     pub overlaps: bool,
+    /// The incoming document opens with the balance that this row's closed with, so it should not
+    /// hold this row again.
+    pub precedes: bool,
 }
 
 /// What an incoming row is, by position among the stored rows.
@@ -89,24 +94,32 @@ pub fn judge(stored: &[Stored], incoming: &[Likeness]) -> Vec<Verdict> {
         verdicts: vec![Verdict::New; incoming.len()],
     };
     let text = |row: &Likeness| words::squashed(row.description);
-    matching.pair(|row| (text(row), row.bank_id), |_, _| true, Verdict::Same);
+    let repeated = |old: &Stored, new: &Likeness| !old.precedes || new.bank_id.is_some();
+    matching.pair(|row| (text(row), row.bank_id), repeated, Verdict::Same);
 
     let ids_differ = |old: &Likeness, new: &Likeness| {
         old.bank_id
             .zip(new.bank_id)
             .is_some_and(|(old, new)| old != new)
     };
-    let renumbered = |old: &Stored, new: &Likeness| old.overlaps || !ids_differ(&old.likeness, new);
+    let renumbered = |old: &Stored, new: &Likeness| {
+        old.overlaps || !(old.precedes || ids_differ(&old.likeness, new))
+    };
     matching.pair(text, renumbered, Verdict::Same);
 
     let reworded = |Stored {
                         likeness: old,
                         overlaps,
+                        ..
                     }: &Stored,
                     new: &Likeness| {
         let same_id = old.bank_id.is_some() && old.bank_id == new.bank_id;
         let extended = words::one_extends_the_other(old.description, new.description);
-        (same_id && extended) || (*overlaps && !ids_differ(old, new) && (same_id || extended))
+        let is_telling = same_id
+            && new
+                .bank_id
+                .is_some_and(|id| id.len() >= SHORTEST_TELLING_ID);
+        (same_id && extended) || (*overlaps && !ids_differ(old, new) && (is_telling || extended))
     };
     matching.pair(|_| (), reworded, Verdict::Reworded);
     matching.pair(|_| (), |_, _| true, Verdict::Doubtful);

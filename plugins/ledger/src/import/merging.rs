@@ -24,6 +24,8 @@ pub struct Merge<'a> {
     document: DocumentNumber,
     /// The documents that share more than a day with this one.
     overlapping: HashSet<DocumentNumber>,
+    /// Those that end on the day on which this one starts, and with its opening balance.
+    preceding: HashSet<DocumentNumber>,
     rules: &'a [Rule],
     currency: Currency,
     account_key: String,
@@ -49,6 +51,16 @@ impl<'a> Merge<'a> {
                 .and_then(|(old, new)| old.overlap(new));
             shared.is_some_and(|shared| shared.start < shared.end)
         };
+        let precedes = |other: &&Document| {
+            let ends = other.periods.last().zip(document.periods.first());
+            other.number != document.number
+                && ends.is_some_and(|(old, new)| {
+                    old.span.end == new.span.start
+                        && old.closing.is_some()
+                        && old.closing == new.opening
+                        && old.opening != new.opening
+                })
+        };
         let currency = import.account.currency.or(books.settings.home_currency);
         Merge {
             import,
@@ -56,6 +68,11 @@ impl<'a> Merge<'a> {
             overlapping: others
                 .iter()
                 .filter(overlaps)
+                .map(|other| other.number)
+                .collect(),
+            preceding: others
+                .iter()
+                .filter(precedes)
                 .map(|other| other.number)
                 .collect(),
             rules,
@@ -112,9 +129,17 @@ impl<'a> Merge<'a> {
                     description: &row.description,
                     bank_id: row.bank_id.as_deref(),
                 };
-                let mut documents = row.sources.iter().map(|source| &source.document);
-                let overlaps = documents.any(|document| self.overlapping.contains(document));
-                (position, Stored { likeness, overlaps })
+                let documents = || row.sources.iter().map(|source| &source.document);
+                let overlaps = documents().any(|document| self.overlapping.contains(document));
+                let precedes = documents().all(|document| self.preceding.contains(document));
+                (
+                    position,
+                    Stored {
+                        likeness,
+                        overlaps,
+                        precedes,
+                    },
+                )
             })
             .unzip();
         let incoming = Vec::from_iter(rows.iter().map(|row| Likeness {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ledger_statements::{ErrorKind, Options, Place, Summary};
+use ledger_statements::{ErrorKind, Mapping, Options, Place, Summary};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tollgate_sdk::files::{self, Path};
@@ -130,6 +130,18 @@ fn blaming(mut error: Error, remembered: &Habits, given: &Habits) -> Result<Erro
     Ok(error)
 }
 
+/// The given columns as the reading names them, so that a number is not remembered for a later file
+/// whose columns stand in another order.
+fn by_header(given: &Mapping, found: &Mapping) -> Result<Mapping> {
+    let (mut given, found) = (serde_json::to_value(given)?, serde_json::to_value(found)?);
+    for (role, column) in given.as_object_mut().into_iter().flatten() {
+        if let Some(named) = found.get(role) {
+            column.clone_from(named);
+        }
+    }
+    Ok(serde_json::from_value(given)?)
+}
+
 /// Reads a file for an account. Nothing is stored until the result is booked.
 pub fn read_file(path: &Path, mut account: Account, choices: &Choices) -> Result<Import> {
     let name = files::stat(path)?.name;
@@ -143,7 +155,14 @@ pub fn read_file(path: &Path, mut account: Account, choices: &Choices) -> Result
         decimal_mark: read.summary.reading.decimal_mark,
         ..Habits::default()
     };
-    let habits = read.habits.or(&learnt);
+    let mut habits = read.habits.or(&learnt);
+    if let Some((given, found)) = habits
+        .mapping
+        .as_mut()
+        .zip(read.summary.reading.mapping.as_ref())
+    {
+        *given = by_header(given, found)?;
+    }
     if habits == Habits::default() {
         account.habits.remove(&read.format);
     } else {

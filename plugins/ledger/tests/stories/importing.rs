@@ -74,6 +74,9 @@ fn downloads_add_just_the_rows_that_are_new() {
         (&ofx(&[second]), 1),
         (&ofx(&[first, second]), 0),
     ]);
+    // A counter for an id, on another payee's row of the same day and amount.
+    let namesake = ("20250110", "-4.50", "1", "Pharmacy");
+    check(&[(&ofx(&[first, second]), 2), (&ofx(&[namesake, second]), 1)]);
     // The same rows in another format.
     check(&[
         (&format!("{coffee}2025-01-12,Lunch,-9"), 2),

@@ -9,6 +9,7 @@ mod currencies;
 mod documents;
 mod exports;
 mod importing;
+mod later_files;
 mod office;
 mod ontology;
 mod reconciling;
