@@ -169,10 +169,13 @@ fn sections<'a>(statements: &'a [Statement], only: Option<&str>) -> Result<Vec<S
             Vec::from_iter(statements.iter().filter_map(|each| each.account.as_deref()));
         named.sort_unstable();
         named.dedup();
-        let problem = format!(
-            "the file holds no such account; it names [{}]",
-            named.join(", ")
-        );
+        let problem = match named.is_empty() {
+            true => "the file names no account".to_owned(),
+            false => format!(
+                "the file holds no such account; it names [{}]",
+                named.join(", ")
+            ),
+        };
         return Err(Error::bad_argument("bank_account", problem));
     }
     Ok(sections)

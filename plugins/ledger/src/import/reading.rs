@@ -70,11 +70,12 @@ fn attempt(path: &Path, choices: &Choices, remembered: &Habits) -> Result<Attemp
     let options = Options {
         date_order: habits.date_order,
         decimal_mark: habits.decimal_mark,
-        charges_positive: habits.charges_positive.unwrap_or_default(),
+        charges_positive: habits.charges_positive,
         allow_unbalanced: choices.allow_unbalanced,
         mapping: habits.mapping.clone(),
         sheet: choices.sheet.clone(),
         year: choices.year,
+        bank_account: choices.bank_account.clone(),
     };
     let mut staged = Staged::default();
     let file = std::io::BufReader::with_capacity(1 << 18, files::open(path)?);

@@ -14,8 +14,9 @@ pub struct Options {
     /// The decimal mark, for amounts such as `1.234` that could be read either way.
     pub decimal_mark: Option<DecimalMark>,
     /// The file writes purchases as positive numbers, as many card exports do. An amount whose
-    /// direction is stated apart, by a debit column or a `CR` mark, keeps that direction.
-    pub charges_positive: bool,
+    /// direction is stated apart, by a debit column or a `CR` mark, keeps that direction. With
+    /// `false`, signs stand as written whatever the rows' types suggest.
+    pub charges_positive: Option<bool>,
     /// Read a statement even if its opening balance and entries miss its closing balance.
     pub allow_unbalanced: bool,
     /// Which columns of a CSV file or workbook hold what.
@@ -24,6 +25,8 @@ pub struct Options {
     pub sheet: Option<String>,
     /// The year in which a PDF statement ends, when it prints no year at all.
     pub year: Option<i16>,
+    /// The account whose rows to take, from a table that has a column of several.
+    pub bank_account: Option<String>,
 }
 
 /// The order of the parts of an all-numeric date.

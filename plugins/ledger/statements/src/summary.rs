@@ -129,6 +129,8 @@ pub enum Skipped {
     Total,
     /// A title, a repeated header or a remark: it moves no money.
     Note,
+    /// A transaction of another account than the one asked for.
+    OtherAccount,
 }
 
 /// The choices made in reading a file. Each is `None` where the file did not call for it.

@@ -20,7 +20,7 @@ pub fn read(text: &mut Text, tally: &mut Tally) -> Result<()> {
     // which keeps an account's usual charges_positive from reversing a sound file.
     let mut rule = None;
     tally.reading.sign = Some(Sign::Signed);
-    if tally.options.charges_positive {
+    if tally.options.charges_positive == Some(true) {
         let mut survey = SignSurvey::default();
         scan(text, &mut |event| {
             if let Event::Transaction(transaction) = event {
@@ -28,7 +28,7 @@ pub fn read(text: &mut Text, tally: &mut Tally) -> Result<()> {
             }
             Ok(())
         })?;
-        let settled = survey.settle(true).value;
+        let settled = survey.settle(Some(true)).value;
         tally.reading.sign = Some(settled.source());
         rule = Some(settled);
     }

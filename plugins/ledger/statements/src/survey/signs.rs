@@ -74,7 +74,7 @@ pub struct SignRule {
     charges_positive: bool,
     /// Nothing in the file, and no option, makes any amount money out.
     pub nothing_goes_out: bool,
-    /// Amounts were taken at their own sign, and most are positive, as a card's charges often are.
+    /// Amounts were taken at their own sign, and half or more are positive, as a card's charges often are.
     pub may_be_reversed: bool,
 }
 
@@ -108,7 +108,8 @@ impl SignSurvey {
         self.plus_signs += u64::from(figure.plus);
     }
 
-    pub fn settle(&self, charges_positive: bool) -> Settled<SignRule> {
+    pub fn settle(&self, stated: Option<bool>) -> Settled<SignRule> {
+        let charges_positive = stated == Some(true);
         let single = [
             self.debit_word,
             self.credit_word,
@@ -117,7 +118,7 @@ impl SignSurvey {
         ];
         let negatives: u64 = single.iter().map(|counts| counts.negative).sum();
         let positives: u64 = single.iter().map(|counts| counts.positive).sum();
-        let scheme = self.scheme(charges_positive, negatives, positives);
+        let scheme = self.scheme(stated, negatives, positives);
         let (debits, credits) = (self.debit_column, self.credit_column);
         let rule = SignRule {
             scheme,
@@ -131,7 +132,7 @@ impl SignSurvey {
                 && positives > self.plus_signs,
             may_be_reversed: scheme == Scheme::Signed
                 && negatives > 0
-                && self.no_cue.positive + self.unknown_word.positive > negatives,
+                && self.no_cue.positive + self.unknown_word.positive >= negatives,
         };
         let warning = if rule.nothing_goes_out && positives > self.credit_word.positive {
             Some(
@@ -139,6 +140,14 @@ impl SignSurvey {
             )
         } else if scheme == Scheme::Signed && charges_positive && negatives > 0 {
             Some("charges_positive was not applied: the file's debits are already negative.")
+        } else if scheme == Scheme::Reversed && stated.is_none() {
+            Some(
+                "The file's purchases are positive, so every sign was reversed. To keep the signs, pass charges_positive=false.",
+            )
+        } else if scheme == Scheme::Signed && stated.is_none() && self.debits_are_positive() {
+            Some(
+                "Rows whose type means money out are positive, and were read as money in. If they are charges, pass charges_positive=true.",
+            )
         } else if debits.positive > 0 && debits.negative > 0 {
             Some("The debit column has amounts of both signs; the rarer were read as money in.")
         } else {
@@ -151,13 +160,28 @@ impl SignSurvey {
         }
     }
 
-    fn scheme(&self, charges_positive: bool, negatives: u64, positives: u64) -> Scheme {
+    fn debits_are_positive(&self) -> bool {
         let (debits, credits) = (self.debit_word, self.credit_word);
         // "Debit" on every row, whatever its sign, names the kind of card and no direction.
         let debit_is_a_label = debits.negative > 0 && credits.all() == 0;
-        if debits.positive > debits.negative && !debit_is_a_label {
+        debits.positive > debits.negative && !debit_is_a_label
+    }
+
+    fn scheme(&self, stated: Option<bool>, negatives: u64, positives: u64) -> Scheme {
+        let charges_positive = stated == Some(true);
+        let (debits, credits) = (self.debit_word, self.credit_word);
+        if self.debits_are_positive() {
             if negatives > 0 && credits.positive == 0 {
-                return Scheme::Reversed;
+                // One refunded fee among transfers does not turn a bank's file into a card's.
+                let is_a_card = debits.positive * 2 > positives && debits.positive >= negatives;
+                return match stated.unwrap_or(is_a_card) {
+                    true => Scheme::Reversed,
+                    false => Scheme::Signed,
+                };
+            }
+            let signed_alone = self.unknown_word.negative + self.no_cue.negative;
+            if signed_alone >= debits.positive && !charges_positive {
+                return Scheme::Signed;
             }
             let unmarked = match credits.all() {
                 0 => Some(Direction::In),

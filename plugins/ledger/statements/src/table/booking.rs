@@ -8,12 +8,15 @@ use super::{Layout, Record};
 use crate::error::Result;
 use crate::survey::Notation;
 use crate::tally::Tally;
-use crate::value::Currency;
+use crate::value::{Currency, canonical};
 use crate::vocabulary::{self, Label};
 use crate::{Error, ErrorKind, Place, Row, Skipped, description};
 
-const REPAYMENT_WARNING: &str = "What looks like a card's repayment was read as money out, and most \
+const REPAYMENT_WARNING: &str = "What looks like a card's repayment was read as money out, and \
     other rows as money in. If they are charges, pass charges_positive=true.";
+
+const SALE_WARNING: &str = "Sales and charges were read as money in, as they are for a merchant. \
+    If the file is a card's, pass charges_positive=true.";
 
 pub struct Booking<'a, 't> {
     layout: &'a Layout,
@@ -26,6 +29,8 @@ pub struct Booking<'a, 't> {
     last: Option<(Decimal, Decimal)>,
     /// How often the running balance jumped, and where it first did.
     jumps: Option<(u64, Place)>,
+    /// Money in and money out since the last total.
+    since_total: [Decimal; 2],
     pairing: Pairing,
 }
 
@@ -44,6 +49,7 @@ impl<'a, 't> Booking<'a, 't> {
             held: None,
             last: None,
             jumps: None,
+            since_total: Default::default(),
             pairing: Pairing::default(),
         }
     }
@@ -114,6 +120,8 @@ impl<'a, 't> Booking<'a, 't> {
             self.tally.statement.account.clone_from(&self.account);
             self.tally.statement.currency = self.layout.stated_currency.map(Currency::code);
         }
+        let side = &mut self.since_total[usize::from(row.amount.is_sign_negative())];
+        *side = side.saturating_add(row.amount);
         self.tally.book(row)
     }
 
@@ -153,7 +161,7 @@ impl<'a, 't> Booking<'a, 't> {
         if entry.shares_date && balance != expected {
             return Err(undated());
         }
-        self.follow_balance(amount, balance, place)?;
+        self.follow_balance(amount, balance, record)?;
         let overflow = layout
             .headings
             .iter()
@@ -170,11 +178,15 @@ impl<'a, 't> Booking<'a, 't> {
         if description.is_empty() {
             description::append(&mut description, record.get(layout.kind));
         }
-        if self.notation.signs.may_be_reversed
-            && entry.figure.minus
-            && vocabulary::is_a_repayment(&description)
-        {
-            self.tally.warn(REPAYMENT_WARNING);
+        if self.notation.signs.may_be_reversed && self.tally.options.charges_positive.is_none() {
+            let mut kinds = [layout.kind, layout.sign]
+                .into_iter()
+                .map(|column| record.get(column));
+            if entry.figure.minus && vocabulary::is_a_repayment(&description) {
+                self.tally.warn(REPAYMENT_WARNING);
+            } else if !entry.figure.minus && kinds.any(vocabulary::is_a_sale) {
+                self.tally.warn(SALE_WARNING);
+            }
         }
         self.held = Some(Row {
             date: self.notation.date(entry.dates)?,
@@ -195,7 +207,7 @@ impl<'a, 't> Booking<'a, 't> {
         &mut self,
         amount: Decimal,
         balance: Option<Decimal>,
-        place: Place,
+        record: &Record,
     ) -> Result<()> {
         let this = balance.map(|balance| (amount, balance));
         let (Some((last_amount, last_balance)), Some(balance)) =
@@ -208,7 +220,12 @@ impl<'a, 't> Booking<'a, 't> {
             return Ok(());
         }
         if step != -amount && step != last_amount {
-            self.jumps.get_or_insert((0, place)).0 += 1;
+            if self.has_slipped(record, amount - last_balance) {
+                let cause =
+                    "the description ends in the amount, and the balance stands in its place";
+                return Err(Error::bad_row(cause).remedy("Put back the missing delimiter."));
+            }
+            self.jumps.get_or_insert((0, record.place())).0 += 1;
         } else if self.notation.signs.nothing_goes_out {
             let cause = "no amount has a sign, yet the balance shows that some are money out";
             return Err(Error::new(ErrorKind::AmbiguousSign, cause).remedy(
@@ -218,8 +235,41 @@ impl<'a, 't> Booking<'a, 't> {
         Ok(())
     }
 
+    /// Whether the cell before the amount ends in `step`. Such a row lost a delimiter, and a last
+    /// field that other rows leave out hides the loss.
+    fn has_slipped(&self, record: &Record, step: Decimal) -> bool {
+        let before = record.get(self.layout.amount.and_then(|column| column.checked_sub(1)));
+        let step = canonical(step.abs()).to_string();
+        self.layout.widths.is_some()
+            && before.contains(char::is_alphabetic)
+            && before.replace(',', ".").ends_with(&step)
+    }
+
+    /// A total may speak for the whole table, or for the rows since the last one.
+    fn check_total(&mut self, record: &Record) {
+        let since = std::mem::take(&mut self.since_total);
+        let is_met = |total: Decimal| {
+            let parts = [since[0], since[1], since[0] + since[1]];
+            self.tally.is_a_total(total) || parts.iter().any(|part| part.abs() == total.abs())
+        };
+        let figures = self
+            .layout
+            .money()
+            .filter_map(|column| record.figure(column));
+        let mut totals = figures.filter_map(|figure| figure.signed(self.notation.mark));
+        if self.tally.statement.rows > 0 && totals.any(|total| !is_met(total)) {
+            self.tally.warn(format!(
+                "The total on {} is not what the rows above it come to. Rows may be missing.",
+                record.place()
+            ));
+        }
+    }
+
     fn stated(&mut self, record: &Record, label: Label) -> Result<()> {
         self.tally.skip(label.kind());
+        if label == Label::Total {
+            self.check_total(record);
+        }
         let has_amount = self.layout.money().any(|column| record.has_value(column));
         let statement = &self.tally.statement;
         let is_unchecked = label == Label::Balance

@@ -4,7 +4,7 @@ use super::layout::locate;
 use super::{Layout, Record};
 use crate::error::{Result, quoted};
 use crate::value::{Currency, Dates, Figure};
-use crate::vocabulary::{Heading, Role};
+use crate::vocabulary::{Heading, Role, key};
 use crate::{Column, Error, ErrorKind, Mapping};
 
 /// Columns that an error lists.
@@ -66,6 +66,18 @@ impl<'a> Inference<'a> {
                 "mapping gives one column two meanings",
             ));
         }
+        if let Some(column) = layout
+            .money()
+            .find(|column| self.headings[*column].is_in_minor_units())
+        {
+            let cause = format!(
+                "{} counts in parts of the currency",
+                quoted(&self.headings[column].text)
+            );
+            return Err(Error::new(ErrorKind::Unrecognised, cause).remedy(
+                "Save the amounts with their decimal mark, under a header such as \"Amount\".",
+            ));
+        }
         if layout.amount.is_some() {
             layout.sign = layout.sign.or_else(|| self.sign());
         }
@@ -83,6 +95,11 @@ impl<'a> Inference<'a> {
             .find(|column| !follows_payee(*column));
         if layout.description.is_empty() {
             layout.description = self.description(&layout);
+        }
+        // "Info" is a status beside a description, and the description where there is no other.
+        let is_text = |column: &mut usize| key(&self.headings[*column].text) == "info";
+        if layout.description.is_empty() && mapping.status.is_none() {
+            layout.description.extend(layout.status.take_if(is_text));
         }
         Ok(layout)
     }

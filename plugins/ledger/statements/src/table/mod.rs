@@ -3,6 +3,7 @@
 //! The table's first rows settle its [`Layout`]. Then it is scanned twice: once to survey its
 //! notation and find any bad row, and once to deliver the rows.
 
+mod accounts;
 mod booking;
 mod header;
 mod infer;
@@ -19,10 +20,12 @@ pub use layout::Layout;
 pub use record::Record;
 
 use crate::error::Result;
-use crate::limits;
 use crate::survey::Survey;
 use crate::tally::Tally;
 use crate::value::Dates;
+use crate::vocabulary::key;
+use crate::{Skipped, limits};
+use accounts::Accounts;
 use booking::Booking;
 use rows::{Classifier, Kind};
 
@@ -62,7 +65,7 @@ impl Head {
 
 pub fn read(grid: &mut dyn Grid, layout: &Layout, tally: &mut Tally) -> Result<()> {
     let mut survey = Survey::default();
-    let mut account = None::<String>;
+    let mut accounts = Accounts::default();
     let mut currency = layout.stated_currency;
     let mut classifier = Classifier::new(layout);
     grid.scan(&mut |record| {
@@ -91,13 +94,7 @@ pub fn read(grid: &mut dyn Grid, layout: &Layout, tally: &mut Tally) -> Result<(
                 survey.marks.hint(balance);
             }
             currency = currency.or(entry.currency);
-            // A column whose value changes names other people's accounts, or several of one's own.
-            let own = record.get(layout.account);
-            match &mut account {
-                Some(first) if first != own => first.clear(),
-                Some(_) => {}
-                None => account = Some(own.to_owned()),
-            }
+            accounts.see(record.get(layout.account));
         }
         Ok(true)
     })?;
@@ -106,16 +103,32 @@ pub fn read(grid: &mut dyn Grid, layout: &Layout, tally: &mut Tally) -> Result<(
     for warning in &layout.warnings {
         tally.warn(warning);
     }
-    let account = layout
-        .stated_account
-        .clone()
-        .or(account.filter(|own| !own.is_empty()));
+    let (account, only) = match &layout.stated_account {
+        Some(stated) => (Some(stated.clone()), None),
+        None => {
+            let only = tally
+                .options
+                .bank_account
+                .as_deref()
+                .filter(|_| accounts.are_several());
+            (accounts.settle(tally)?, only.map(key))
+        }
+    };
+    let is_unwanted = |record: &Record| {
+        let own = record.get(layout.account);
+        !own.is_empty() && only.as_ref().is_some_and(|only| *only != key(own))
+    };
     let mut booking = Booking::new(layout, notation, account, tally);
     let mut classifier = Classifier::new(layout);
     grid.scan(&mut |record| {
-        let taken = classifier
-            .classify(record)
-            .and_then(|kind| booking.take(record, kind));
+        let taken = classifier.classify(record).and_then(|kind| match kind {
+            Kind::Entry(_) | Kind::Stated(_)
+                if record.line >= layout.first_line && is_unwanted(record) =>
+            {
+                booking.take(record, Kind::Skipped(Skipped::OtherAccount))
+            }
+            kind => booking.take(record, kind),
+        });
         taken
             .map(|()| true)
             .map_err(|error| error.at(record.place()))

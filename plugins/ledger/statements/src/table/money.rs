@@ -155,15 +155,35 @@ impl Inference<'_> {
         });
         // Beside an exchange rate, a currency that is not always the same is the merchant's.
         if self.ranked(Role::Rate).next().is_some() {
-            candidates.retain(|column| {
-                self.rows
-                    .windows(2)
-                    .all(|pair| pair[0].cell(*column) == pair[1].cell(*column))
-            });
+            candidates.retain(|column| self.is_constant(*column));
         }
+        candidates.retain(|column| !self.is_of_a_foreign_amount(*column, amount));
         layout.currency = candidates
             .into_iter()
             .min_by_key(|column| (column.abs_diff(amount), *column < amount));
+    }
+
+    /// A foreign amount with no column for its own currency owns the plain "Currency", unless that
+    /// is the same on every row, those with no foreign amount included.
+    fn is_of_a_foreign_amount(&self, currency: usize, amount: usize) -> bool {
+        let foreign = |role| {
+            self.columns()
+                .filter(move |column| self.headings[*column].foreign == Some(role))
+        };
+        let Some(other) = foreign(Role::Amount).find(|column| self.holds_amounts(*column)) else {
+            return false;
+        };
+        let has_its_own = foreign(Role::Currency)
+            .any(|column| self.filled(column).next().is_some())
+            || self.figures(other).any(|figure| figure.currency.is_some());
+        let is_home = |row: &&Record| !row.has_value(other) || row.cell(other) == row.cell(amount);
+        !has_its_own && !(self.is_constant(currency) && self.rows.iter().any(is_home))
+    }
+
+    fn is_constant(&self, column: usize) -> bool {
+        self.rows
+            .windows(2)
+            .all(|pair| pair[0].cell(column) == pair[1].cell(column))
     }
 
     fn share_a_word(&self, one: usize, other: usize) -> bool {

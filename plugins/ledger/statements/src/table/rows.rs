@@ -105,6 +105,9 @@ impl<'a> Classifier<'a> {
         if vocabulary::is_neither(record.get(layout.sign)) {
             return Ok(Kind::Skipped(Skipped::Note));
         }
+        if vocabulary::is_an_authorisation(record.get(layout.kind)) {
+            return Ok(Kind::Skipped(Skipped::Pending));
+        }
         let date_text = record.cell(layout.date);
         match Dates::parse(date_text) {
             Some(dates) => self.dated(record, dates, date_text),

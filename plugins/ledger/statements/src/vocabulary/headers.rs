@@ -106,6 +106,8 @@ pub struct Heading {
     pub text: String,
     /// The currency in a header such as "Amount (EUR)".
     pub currency: Option<Currency>,
+    /// What it holds of the merchant's side, as "Foreign amount" does. Such a column is never read.
+    pub foreign: Option<Role>,
     roles: Vec<(Role, usize)>,
 }
 
@@ -125,7 +127,9 @@ impl Heading {
             return heading;
         }
         let has_any = |stems: &[String]| stems.iter().any(|stem| whole.contains(stem));
+        let stem = KNOWN.stems.iter().find(|(stem, _)| whole.contains(stem));
         if has_any(&KNOWN.foreign) {
+            heading.foreign = stem.map(|(_, role)| *role);
             return heading;
         }
         heading.currency = currency_in(text);
@@ -135,7 +139,6 @@ impl Heading {
                 heading.roles = vec![(side, heading.rank(Role::Amount).unwrap_or_default())];
             }
         } else if !has_any(&KNOWN.unrelated) && fold(text).split(' ').count() <= 5 {
-            let stem = KNOWN.stems.iter().find(|(stem, _)| whole.contains(stem));
             heading
                 .roles
                 .extend(stem.map(|(_, role)| (*role, STEM_RANK)));
@@ -161,6 +164,12 @@ impl Heading {
 
     pub fn is_any(&self, roles: &[Role]) -> bool {
         roles.iter().any(|role| self.is(*role))
+    }
+
+    /// Whether it counts in hundredths, as "Amount (cents)" does.
+    pub fn is_in_minor_units(&self) -> bool {
+        let folded = fold(&self.text);
+        section(HEADERS, "minor units").any(|unit| folded.split(' ').any(|word| word == unit))
     }
 
     pub fn has_a_role(&self) -> bool {

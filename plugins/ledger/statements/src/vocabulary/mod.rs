@@ -117,6 +117,19 @@ pub fn is_neither(text: &str) -> bool {
     LEXICON.get(text).is_some()
 }
 
+/// Whether a transaction's type says that it only reserves money.
+pub fn is_an_authorisation(kind: &str) -> bool {
+    static LEXICON: LazyLock<Lexicon<()>> =
+        LazyLock::new(|| Lexicon::new(WORDS, &[("authorisation", ())]));
+    LEXICON.get(kind).is_some()
+}
+
+/// Whether a transaction's type is one that a card pays and a merchant earns.
+pub fn is_a_sale(kind: &str) -> bool {
+    static LEXICON: LazyLock<Lexicon<()>> = LazyLock::new(|| Lexicon::new(WORDS, &[("sale", ())]));
+    LEXICON.get(kind).is_some()
+}
+
 /// Whether a description is that of a payment into a card's account.
 pub fn is_a_repayment(text: &str) -> bool {
     static PHRASES: LazyLock<Vec<String>> =
