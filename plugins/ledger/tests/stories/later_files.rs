@@ -100,3 +100,24 @@ fn a_twin_purchase_stays_two_where_the_balances_part_two_downloads() {
     }
     has(&office.query(json!({})), json!({"total": "-12.00"}));
 }
+
+#[test]
+fn a_table_of_two_bank_accounts_is_imported_one_at_a_time() {
+    let office = Office::new();
+    let both = "Account Number,Date,Description,Amount\n\
+                111,2025-01-15,Shop,-8.20\n222,2025-01-16,Interest,1.00\n111,2025-01-17,Grocer,-5.00\n";
+    let lacking = arguments(&office, "both.csv", both, json!({"bank_account": "333"}));
+    says(
+        &office.refusal("documents.ingest_file", lacking, "bad_arguments"),
+        "[111, 222]",
+    );
+
+    let current = import(&office, "both.csv", both, json!({"bank_account": "111"}));
+    has(&current, json!({"added": 2, "total": "-13.20"}));
+    let mut savings = arguments(&office, "both.csv", both, json!({"bank_account": "222"}));
+    savings["account_id"] = "savings".into();
+    has(
+        &office.call("documents.ingest_file", savings),
+        json!({"added": 1, "total": "1.00"}),
+    );
+}
