@@ -177,7 +177,8 @@ impl Inference<'_> {
             .any(|column| self.filled(column).next().is_some())
             || self.figures(other).any(|figure| figure.currency.is_some());
         let is_home = |row: &&Record| !row.has_value(other) || row.cell(other) == row.cell(amount);
-        !has_its_own && !(self.is_constant(currency) && self.rows.iter().any(is_home))
+        let is_the_accounts = self.is_constant(currency) && self.rows.iter().any(is_home);
+        !has_its_own && !is_the_accounts
     }
 
     fn is_constant(&self, column: usize) -> bool {
