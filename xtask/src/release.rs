@@ -43,6 +43,8 @@ fn install_from_git(checkout: &Checkout) -> Result<()> {
     let (shell, scratch) = (checkout.shell()?, tempfile::tempdir()?);
     shell.change_dir(scratch.path());
     let url = format!("file://{}", checkout.root.display());
+    // In the checkout's target folder, cargo would later take the clone's builds for the checkout's.
+    shell.set_var("CARGO_TARGET_DIR", scratch.path().join("target"));
     cmd!(shell, "cargo install --locked --git {url} --root installed").run()?;
     let programs = shell.read_dir("installed/bin")?;
     ensure!(programs.len() == 1, "it installed {programs:?}");
