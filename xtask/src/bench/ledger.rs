@@ -16,7 +16,8 @@ use crate::peers;
 
 const SMALL: u64 = 100_000;
 const LARGE: u64 = 1_000_000;
-const IMPORTS: usize = 3;
+const ROUNDS: usize = 3;
+const SMALL_IN_A_ROUND: usize = 3;
 const RULES: &str = "skip 1\nfields date, description, amount\naccount1 assets:checking\n";
 const PAYEES: [&str; 5] = [
     "Corner Cup Coffee",
@@ -30,7 +31,7 @@ pub fn measure(checkout: &Checkout, bench: &mut Bench) -> Result<()> {
     peers::system_program(checkout, "hledger", "hledger")?;
     let scratch = bench.scratch.path().to_owned();
     timed(&mut bench.tollgate("compiling", &["plugin", "compile"]))?;
-    let (small, large) = (import(bench, SMALL)?, import(bench, LARGE)?);
+    let (small, large) = imports(bench)?;
 
     let statement = scratch.join(format!("{SMALL}.csv"));
     fs::write(statement.with_extension("csv.rules"), RULES)?;
@@ -70,21 +71,32 @@ pub fn measure(checkout: &Checkout, bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
-/// The whole command's time, each in a new home with the default limits.
-fn import(bench: &Bench, rows: u64) -> Result<Duration> {
-    write_statement(&bench.scratch.path().join(format!("{rows}.csv")), rows)?;
+/// The two sizes take turns, so that a few slow seconds of the machine decide neither median.
+fn imports(bench: &Bench) -> Result<(Duration, Duration)> {
+    for rows in [SMALL, LARGE] {
+        write_statement(&bench.scratch.path().join(format!("{rows}.csv")), rows)?;
+    }
+    let (mut small, mut large) = (Vec::new(), Vec::new());
+    for round in 0..ROUNDS {
+        for _ in 0..SMALL_IN_A_ROUND {
+            small.push(import(bench, SMALL, small.len())?);
+        }
+        large.push(import(bench, LARGE, round)?);
+    }
+    Ok((median(small), median(large)))
+}
+
+/// The whole command's time, in a new home with the default limits.
+fn import(bench: &Bench, rows: u64, attempt: usize) -> Result<Duration> {
     let words = [
         "call",
         "ledgerr_documents.ingest_file",
         "account_id=checking",
         &format!("path={rows}.csv"),
     ];
-    let once = |attempt| {
-        let (time, result) = timed(&mut bench.tollgate(&format!("{rows}-{attempt}"), &words))?;
-        ensure!(result["added"] == rows, "the import gave {result}");
-        Ok(time)
-    };
-    Ok(median((0..IMPORTS).map(once).collect::<Result<_>>()?))
+    let (time, result) = timed(&mut bench.tollgate(&format!("{rows}-{attempt}"), &words))?;
+    ensure!(result["added"] == rows, "the import gave {result}");
+    Ok(time)
 }
 
 /// Ten years of rows, evenly spread.

@@ -96,7 +96,7 @@ impl Formats {
         let number = figures(plain.clone());
         Formats {
             // LibreOffice drops a cell's indent if its neighbour differs only in number format.
-            number: number.clone().set_shrink(),
+            number: number.clone().set_align(FormatAlign::VerticalCenter),
             money: number.set_num_format("#,##0.00;[Red]-#,##0.00"),
             date: dated("yyyy-mm-dd"),
             month: dated("mmm yyyy"),
