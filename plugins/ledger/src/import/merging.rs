@@ -1,6 +1,6 @@
 //! Merging a document's rows into the stored days.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use tollgate_sdk::Result;
 
@@ -222,7 +222,7 @@ fn may_repeat(stored: &Transaction) -> Flag {
 }
 
 /// The ids in use on one day, each with the next that is worth trying for a twin.
-struct Ids(HashMap<TxId, TxId>);
+struct Ids(BTreeMap<TxId, TxId>);
 
 impl Ids {
     fn among(rows: &[Transaction]) -> Ids {

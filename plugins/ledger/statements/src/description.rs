@@ -31,6 +31,9 @@ pub fn join<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
 /// Adds `text` after a space, with white space collapsed and accents composed, so that the same
 /// words compare equal between exports.
 pub fn append(description: &mut String, text: &str) {
+    if description.is_empty() && is_tidy(text) {
+        return description.push_str(text);
+    }
     description.reserve(text.len().min(DESCRIPTION_BYTES) + 1);
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     for word in words.filter(|word| !word.is_empty()) {
@@ -47,6 +50,16 @@ pub fn append(description: &mut String, text: &str) {
         }
         description.truncate(description.floor_char_boundary(DESCRIPTION_BYTES));
     }
+}
+
+/// Whether `text` is short, plain words with one space between them, as nearly all are.
+fn is_tidy(text: &str) -> bool {
+    let mut last = b' ';
+    let fits = |byte: u8| {
+        let follows_space = std::mem::replace(&mut last, byte) == b' ';
+        byte.is_ascii_graphic() || (byte == b' ' && !follows_space)
+    };
+    text.len() + 4 < DESCRIPTION_BYTES && text.bytes().all(fits) && !text.ends_with(' ')
 }
 
 fn contains_words(text: &str, words: &str) -> bool {

@@ -79,7 +79,12 @@ impl<'a> Text<'a> {
         loop {
             bytes.clear();
             let number = stream.start_piece();
-            if stream.read_until(b'\n', &mut bytes)? == 0 {
+            // All the whole lines at hand are taken at once, which is much quicker than one by one.
+            let at_hand = stream.fill_buf()?;
+            if let Some(end) = memchr::memrchr(b'\n', at_hand) {
+                bytes.extend_from_slice(&at_hand[..=end]);
+                stream.consume(end + 1);
+            } else if stream.read_until(b'\n', &mut bytes)? == 0 {
                 return Ok(());
             }
             if bytes.len() > limits::RECORD_BYTES {
@@ -91,10 +96,12 @@ impl<'a> Text<'a> {
                 Ok(text) => text.into(),
                 Err(_) => String::from_utf8_lossy(&bytes),
             };
-            // DOS ends a file with 0x1A, and files joined end to end keep their byte-order marks.
-            let line = text.trim_matches(['\n', '\u{1a}', '\u{feff}']);
-            if !visit(line, number).map_err(|error| error.at(Place::Line(number)))? {
-                return Ok(());
+            for (line, number) in text.split_terminator('\n').zip(number..) {
+                // DOS ends a file with 0x1A, and files joined end to end keep their byte-order marks.
+                let line = line.trim_matches(['\u{1a}', '\u{feff}']);
+                if !visit(line, number).map_err(|error| error.at(Place::Line(number)))? {
+                    return Ok(());
+                }
             }
         }
     }

@@ -52,6 +52,8 @@ pub struct Classifier<'a> {
     follows_labels: bool,
     /// The date of the last transaction.
     day: Option<Dates>,
+    /// The last date cell and its reading, which the next row often repeats.
+    last_date: (String, Option<Dates>),
     /// What the rows under the last title are, unless they are transactions.
     section: Option<Skipped>,
     /// The line of a later header with other columns.
@@ -66,6 +68,7 @@ impl<'a> Classifier<'a> {
             follows_entry: false,
             follows_labels: false,
             day: None,
+            last_date: (String::new(), None),
             section: None,
             other_header: None,
         }
@@ -109,7 +112,11 @@ impl<'a> Classifier<'a> {
             return Ok(Kind::Skipped(Skipped::Pending));
         }
         let date_text = record.cell(layout.date);
-        match Dates::parse(date_text) {
+        if self.last_date.0 != date_text {
+            date_text.clone_into(&mut self.last_date.0);
+            self.last_date.1 = Dates::parse(date_text);
+        }
+        match self.last_date.1 {
             Some(dates) => self.dated(record, dates, date_text),
             None => self.undated(record),
         }

@@ -41,8 +41,8 @@ pub struct Labelled {
 struct Labels {
     phrases: Lexicon<(Label, bool)>,
     fillers: Lexicon<()>,
-    /// The phrases in order, to rule out most descriptions by their first word.
-    sorted: Vec<String>,
+    /// Every way in which a phrase can start, in order, to rule out most descriptions at once.
+    starts: Vec<u64>,
 }
 
 static KNOWN: LazyLock<Labels> = LazyLock::new(|| {
@@ -57,37 +57,33 @@ static KNOWN: LazyLock<Labels> = LazyLock::new(|| {
         ("perhaps total", (Label::Total, false)),
     ];
     let phrases = sections.iter().flat_map(|(name, _)| section(LABELS, name));
-    let mut sorted: Vec<String> = phrases.map(key).collect();
-    sorted.sort();
+    let shortened = |whole: u64| (0..=8).map(move |letters| whole.unbounded_shr(8 * letters));
+    let mut starts: Vec<u64> = phrases
+        .flat_map(|phrase| shortened(start(&key(phrase))))
+        .collect();
+    starts.sort_unstable();
+    starts.dedup();
     Labels {
-        sorted,
+        starts,
         phrases: Lexicon::new(LABELS, &sections),
         fillers: Lexicon::new(LABELS, &[("fillers", ())]),
     }
 });
+
+/// Up to eight leading ASCII letters, in lower case, as one number.
+fn start(text: &str) -> u64 {
+    let letters = text.bytes().take_while(u8::is_ascii_alphabetic).take(8);
+    letters.fold(0, |packed, letter| {
+        packed << 8 | u64::from(letter.to_ascii_lowercase())
+    })
+}
 
 /// The longest label that `text` starts with.
 pub fn label(text: &str) -> Option<Labelled> {
     if text.len() > LONGEST {
         return None;
     }
-    let start = || {
-        text.bytes()
-            .take_while(u8::is_ascii_alphabetic)
-            .map(|byte| byte.to_ascii_lowercase())
-    };
-    let next = KNOWN
-        .sorted
-        .partition_point(|phrase| phrase.bytes().lt(start()));
-    if !KNOWN
-        .sorted
-        .get(next)?
-        .bytes()
-        .take(start().count())
-        .eq(start())
-    {
-        return None;
-    }
+    KNOWN.starts.binary_search(&start(text)).ok()?;
     let folded = fold(text);
     let mut phrase = String::new();
     let mut found = None;
