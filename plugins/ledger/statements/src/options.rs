@@ -15,7 +15,7 @@ pub struct Options {
     pub decimal_mark: Option<DecimalMark>,
     /// The file writes purchases as positive numbers, as many card exports do. An amount whose
     /// direction is stated apart, by a debit column or a `CR` mark, keeps that direction. With
-    /// `false`, signs stand as written whatever the rows' types suggest.
+    /// `false`, a file of positive purchases is not reversed as a card's would be.
     pub charges_positive: Option<bool>,
     /// Read a statement even if its opening balance and entries miss its closing balance.
     pub allow_unbalanced: bool,
