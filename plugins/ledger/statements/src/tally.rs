@@ -27,10 +27,36 @@ pub struct Tally<'a> {
 /// What the current statement's rows come to.
 #[derive(Default)]
 struct Entries {
-    money_in: Decimal,
-    money_out: Decimal,
+    flows: Flows,
     currency: Option<String>,
     mixed_currencies: bool,
+}
+
+/// The money in and the money out of some rows.
+#[derive(Default)]
+pub struct Flows {
+    money_in: Decimal,
+    money_out: Decimal,
+}
+
+impl Flows {
+    pub fn add(&mut self, amount: Decimal) {
+        let side = match amount.is_sign_negative() {
+            true => &mut self.money_out,
+            false => &mut self.money_in,
+        };
+        *side = side.saturating_add(amount);
+    }
+
+    fn sum(&self) -> Decimal {
+        self.money_in.saturating_add(self.money_out)
+    }
+
+    /// Whether `amount`, signs aside, is the money in, the money out or their sum.
+    pub fn is_a_total(&self, amount: Decimal) -> bool {
+        let totals = [self.money_in, self.money_out, self.sum()];
+        totals.iter().any(|total| total.abs() == amount.abs())
+    }
 }
 
 impl<'a> Tally<'a> {
@@ -59,11 +85,7 @@ impl<'a> Tally<'a> {
             (Some(first), Some(this)) if first != this => self.entries.mixed_currencies = true,
             _ => {}
         }
-        let side = match row.amount.is_sign_negative() {
-            true => &mut self.entries.money_out,
-            false => &mut self.entries.money_in,
-        };
-        *side = side.saturating_add(row.amount);
+        self.entries.flows.add(row.amount);
         self.statement.rows += 1;
         (self.deliver)(row)
     }
@@ -81,13 +103,12 @@ impl<'a> Tally<'a> {
 
     /// The sum of the current statement's rows.
     pub fn sum(&self) -> Decimal {
-        self.entries.money_in.saturating_add(self.entries.money_out)
+        self.entries.flows.sum()
     }
 
     /// Whether `amount`, signs aside, is the current statement's money in, money out or sum.
     pub fn is_a_total(&self, amount: Decimal) -> bool {
-        let totals = [self.entries.money_in, self.entries.money_out, self.sum()];
-        totals.iter().any(|total| total.abs() == amount.abs())
+        self.entries.flows.is_a_total(amount)
     }
 
     /// The statement before the current one.
@@ -100,7 +121,7 @@ impl<'a> Tally<'a> {
         let sum = self.sum();
         if let (Some(opening), Some(closing)) =
             (&mut self.statement.opening, &mut self.statement.closing)
-            && !self.entries.money_out.is_zero()
+            && !self.entries.flows.money_out.is_zero()
             && !sum.is_zero()
             && opening.amount - closing.amount == sum
         {

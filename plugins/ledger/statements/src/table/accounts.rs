@@ -24,17 +24,12 @@ impl Accounts {
         self.names.push(name.to_owned());
     }
 
-    pub fn are_several(&self) -> bool {
-        !self.are_others && self.names.len() > 1
-    }
-
-    /// The account that the booked rows are of, if that is known.
-    pub fn settle(mut self, tally: &mut Tally) -> Result<Option<String>> {
+    pub fn settle(mut self, tally: &mut Tally) -> Result<Choice> {
         if self.are_others {
-            return Ok(None);
+            return Ok(Choice::default());
         }
         if self.names.len() < 2 {
-            return Ok(self.names.pop());
+            return Ok(Choice::all_of(self.names.pop()));
         }
         let Some(wanted) = tally.options.bank_account.as_deref().map(key) else {
             let names = Vec::from_iter(self.names.iter().map(|name| quoted(name)));
@@ -42,16 +37,41 @@ impl Accounts {
                 "The rows name several accounts, and all were read: {}. If they are your own, bank_account= takes one of them.",
                 names.join(", ")
             ));
-            return Ok(None);
+            return Ok(Choice::default());
         };
-        if let Some(found) = self.names.iter().find(|name| key(name) == wanted) {
-            return Ok(Some(found.clone()));
+        let account = self.names.iter().find(|name| key(name) == wanted).cloned();
+        if account.is_none() {
+            // Empty statements let the caller say which accounts there are.
+            for name in self.names {
+                tally.statement.account = Some(name);
+                tally.end_statement(None)?;
+            }
         }
-        // Empty statements let the caller say which accounts there are.
-        for name in self.names {
-            tally.statement.account = Some(name);
-            tally.end_statement(None)?;
+        Ok(Choice {
+            account,
+            only: Some(wanted),
+        })
+    }
+}
+
+/// Which of a table's rows to book.
+#[derive(Default)]
+pub struct Choice {
+    /// The account that they are of, if that is known.
+    pub account: Option<String>,
+    only: Option<String>,
+}
+
+impl Choice {
+    pub fn all_of(account: Option<String>) -> Self {
+        Self {
+            account,
+            only: None,
         }
-        Ok(None)
+    }
+
+    /// Whether a row that names this account is left out.
+    pub fn leaves_out(&self, name: &str) -> bool {
+        !name.is_empty() && self.only.as_ref().is_some_and(|only| *only != key(name))
     }
 }

@@ -7,7 +7,7 @@ use super::stated::{Pairing, balance_in};
 use super::{Layout, Record};
 use crate::error::Result;
 use crate::survey::Notation;
-use crate::tally::Tally;
+use crate::tally::{Flows, Tally};
 use crate::value::{Currency, canonical};
 use crate::vocabulary::{self, Label};
 use crate::{Error, ErrorKind, Place, Row, Skipped, description};
@@ -29,8 +29,7 @@ pub struct Booking<'a, 't> {
     last: Option<(Decimal, Decimal)>,
     /// How often the running balance jumped, and where it first did.
     jumps: Option<(u64, Place)>,
-    /// Money in and money out since the last total.
-    since_total: [Decimal; 2],
+    since_total: Flows,
     pairing: Pairing,
 }
 
@@ -49,7 +48,7 @@ impl<'a, 't> Booking<'a, 't> {
             held: None,
             last: None,
             jumps: None,
-            since_total: Default::default(),
+            since_total: Flows::default(),
             pairing: Pairing::default(),
         }
     }
@@ -120,8 +119,7 @@ impl<'a, 't> Booking<'a, 't> {
             self.tally.statement.account.clone_from(&self.account);
             self.tally.statement.currency = self.layout.stated_currency.map(Currency::code);
         }
-        let side = &mut self.since_total[usize::from(row.amount.is_sign_negative())];
-        *side = side.saturating_add(row.amount);
+        self.since_total.add(row.amount);
         self.tally.book(row)
     }
 
@@ -248,10 +246,7 @@ impl<'a, 't> Booking<'a, 't> {
     /// A total may speak for the whole table, or for the rows since the last one.
     fn check_total(&mut self, record: &Record) {
         let since = std::mem::take(&mut self.since_total);
-        let is_met = |total: Decimal| {
-            let parts = [since[0], since[1], since[0] + since[1]];
-            self.tally.is_a_total(total) || parts.iter().any(|part| part.abs() == total.abs())
-        };
+        let is_met = |total| self.tally.is_a_total(total) || since.is_a_total(total);
         let figures = self
             .layout
             .money()

@@ -23,9 +23,8 @@ use crate::error::Result;
 use crate::survey::Survey;
 use crate::tally::Tally;
 use crate::value::Dates;
-use crate::vocabulary::key;
 use crate::{Skipped, limits};
-use accounts::Accounts;
+use accounts::{Accounts, Choice};
 use booking::Booking;
 use rows::{Classifier, Kind};
 
@@ -103,28 +102,18 @@ pub fn read(grid: &mut dyn Grid, layout: &Layout, tally: &mut Tally) -> Result<(
     for warning in &layout.warnings {
         tally.warn(warning);
     }
-    let (account, only) = match &layout.stated_account {
-        Some(stated) => (Some(stated.clone()), None),
-        None => {
-            let only = tally
-                .options
-                .bank_account
-                .as_deref()
-                .filter(|_| accounts.are_several());
-            (accounts.settle(tally)?, only.map(key))
-        }
+    let choice = match &layout.stated_account {
+        Some(stated) => Choice::all_of(Some(stated.clone())),
+        None => accounts.settle(tally)?,
     };
     let is_unwanted = |record: &Record| {
-        let own = record.get(layout.account);
-        !own.is_empty() && only.as_ref().is_some_and(|only| *only != key(own))
+        record.line >= layout.first_line && choice.leaves_out(record.get(layout.account))
     };
-    let mut booking = Booking::new(layout, notation, account, tally);
+    let mut booking = Booking::new(layout, notation, choice.account.clone(), tally);
     let mut classifier = Classifier::new(layout);
     grid.scan(&mut |record| {
         let taken = classifier.classify(record).and_then(|kind| match kind {
-            Kind::Entry(_) | Kind::Stated(_)
-                if record.line >= layout.first_line && is_unwanted(record) =>
-            {
+            Kind::Entry(_) | Kind::Stated(_) if is_unwanted(record) => {
                 booking.take(record, Kind::Skipped(Skipped::OtherAccount))
             }
             kind => booking.take(record, kind),
