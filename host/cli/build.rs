@@ -59,7 +59,7 @@ fn embed() -> Result {
     check_target()?;
     build(&root.join("plugins"), &guests)?;
 
-    // Every start reads the manifests, so they lie together, and without their indentation.
+    // Every start reads the manifests, so they lie together.
     let (mut table, mut manifests) = (String::new(), String::new());
     for name in PLUGINS {
         // A copy, so that the digest is of these very bytes whatever is built next.
@@ -68,7 +68,7 @@ fn embed() -> Result {
         fs::write(&component, &bytes)?;
         let json = fs::read_to_string(root.join("plugins").join(name).join("manifest.json"))?;
         let start = manifests.len();
-        manifests.extend(json.lines().map(str::trim));
+        manifests += &stored(&json);
         let manifest = format!("ALL.split_at({}).0.split_at({start}).1", manifests.len());
         writeln!(
             table,
@@ -82,6 +82,37 @@ fn embed() -> Result {
         out.join("built_in.rs"),
         format!("{{ {all} &[{table}] }}"),
     )?)
+}
+
+/// What `Manifest::to_stored` gives, from a manifest as `cargo xtask generate` indents it. To depend on
+/// that here would build a dozen crates twice.
+fn stored(json: &str) -> String {
+    const SCHEMAS: [&str; 3] = [
+        "  \"settings\": ",
+        "          \"input\": ",
+        "          \"output\": ",
+    ];
+    let (mut outline, mut schemas, mut lines) = (String::new(), String::new(), json.lines());
+    while let Some(line) = lines.next() {
+        let Some(key) = SCHEMAS.into_iter().find(|key| line.starts_with(key)) else {
+            outline += line.trim();
+            continue;
+        };
+        let (mut schema, end) = (
+            line[key.len()..].to_owned(),
+            key.replace(key.trim_start(), "}"),
+        );
+        for line in lines.by_ref() {
+            schema += line.trim();
+            if line.starts_with(&end) {
+                break;
+            }
+        }
+        let (schema, comma) = schema.split_at(schema.trim_end_matches(',').len());
+        outline += &format!("{}{}{comma}", key.trim(), schema.len());
+        schemas += schema;
+    }
+    format!("{outline}\n{schemas}")
 }
 
 /// Has the linker put the functions that a start and a call run side by side, so that these touch a

@@ -20,8 +20,11 @@ where
     desk::hand_over(Box::new(move || {
         let _ = answer.send(span.in_scope(|| work(&session)));
     }));
-    async {
-        let lost = "Tollgate itself failed in this call. Its standard error says why.";
-        answered.await.map_err(|_| Error::new(Code::Io, lost))?
-    }
+    heard(answered)
+}
+
+/// What work on another thread came to.
+pub async fn heard<Value>(answered: oneshot::Receiver<Result<Value>>) -> Result<Value> {
+    let lost = "Tollgate itself failed in this call. Its standard error says why.";
+    answered.await.map_err(|_| Error::new(Code::Io, lost))?
 }

@@ -1,26 +1,18 @@
-//! A server's thread, which also does blocking work for as long as that is quick.
-//!
-//! Waking another thread, and being woken by it, is a large part of a quick call. So the clerk, who
-//! drives the runtime, steps out of it to do the work in hand. A watcher looks in every millisecond.
-//! If it finds the same work twice, it leaves that clerk to it and puts a new one at the desk, so
-//! nothing that blocks holds up another request for longer than that.
+//! A server's runtime, whose one thread, the clerk, steps out of it to do quick blocking work under a
+//! [`Watcher`].
 
 use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::io;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
-use std::thread::{self, Thread};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, RwLock};
 use tokio::runtime::{Handle, Runtime};
 use tokio::sync::Notify;
 
-const LOOK_EVERY: Duration = Duration::from_millis(1);
-/// After so many looks at an idle desk, the watcher sleeps until there is work.
-const IDLE_LOOKS: u32 = 8;
+use crate::watcher::{self, Watcher};
+
 /// Work that takes longer is worth the other cores, so what waits behind it goes to them.
 const QUICK: Duration = Duration::from_micros(500);
 
@@ -35,12 +27,9 @@ pub struct Desk {
     /// The clerk holds this only while it drives, so that closing waits for no blocking work.
     runtime: RwLock<Option<Runtime>>,
     handle: Handle,
-    is_closed: AtomicBool,
     waiting: Mutex<VecDeque<Work>>,
     arrival: Notify,
-    /// Grows by one when work begins, and when it ends or its clerk is replaced: odd means busy.
-    turn: AtomicU64,
-    watcher: OnceLock<Thread>,
+    watcher: Watcher,
 }
 
 /// Has the work done soon: by the clerk if this is its thread, and otherwise by the runtime's pool.
@@ -60,55 +49,41 @@ impl Desk {
         let desk = Arc::new(Desk {
             handle: runtime.handle().clone(),
             runtime: RwLock::new(Some(runtime)),
-            is_closed: AtomicBool::new(false),
             waiting: Mutex::default(),
             arrival: Notify::new(),
-            turn: AtomicU64::new(0),
-            watcher: OnceLock::new(),
+            watcher: Watcher::default(),
         });
-        let (watched, watcher) = (
-            desk.clone(),
-            thread::Builder::new().name("watcher".to_owned()),
-        );
-        let watcher = watcher.spawn(move || watched.watch())?;
-        desk.watcher.get_or_init(|| watcher.thread().clone());
+        let watched = desk.clone();
+        watcher::spawn("watcher", move || {
+            let replace = || watched.seat_a_clerk().map(|()| watched.share_out());
+            watched.watcher.watch(replace);
+        })?;
         desk.seat_a_clerk()?;
         let outcome = desk.handle.block_on(serving);
 
-        desk.is_closed.store(true, Ordering::SeqCst);
+        desk.watcher.close();
         desk.arrival.notify_one();
-        watcher.thread().unpark();
-        // A thread may still be compiling, or reading a standard input that never ends.
+        // A thread may still be compiling.
         let runtime = desk.runtime.write().take();
         runtime.into_iter().for_each(Runtime::shutdown_background);
         Ok(outcome)
     }
 
-    fn is_open(&self) -> bool {
-        !self.is_closed.load(Ordering::SeqCst)
-    }
-
     fn seat_a_clerk(self: &Arc<Desk>) -> io::Result<()> {
-        let (desk, clerk) = (
-            self.clone(),
-            thread::Builder::new().name("clerk".to_owned()),
-        );
-        clerk.spawn(move || desk.serve()).map(drop)
+        let desk = self.clone();
+        watcher::spawn("clerk", move || desk.serve())
     }
 
     /// Returns when this clerk has been replaced, or the desk has closed.
     fn serve(self: Arc<Desk>) {
         SEATED_AT.with(|desk| drop(desk.set(self.clone())));
-        while self.is_open() {
+        while self.watcher.is_open() {
             if let Some(runtime) = &*self.runtime.read() {
                 runtime.block_on(self.arrival.notified());
             }
             while let Some(work) = self.next() {
-                let (turn, began) = (self.turn.fetch_add(1, Ordering::SeqCst) + 1, Instant::now());
-                self.watcher.get().into_iter().for_each(Thread::unpark);
-                // The panic has been printed, and whoever waits for the work hears that it was lost.
-                let _ = catch_unwind(AssertUnwindSafe(work));
-                if !self.end(turn) {
+                let began = Instant::now();
+                if !self.watcher.attend(work) {
                     return;
                 }
                 if began.elapsed() > QUICK {
@@ -122,36 +97,9 @@ impl Desk {
         self.waiting.lock().pop_front()
     }
 
-    /// True for whichever of the clerk and the watcher comes first.
-    fn end(&self, turn: u64) -> bool {
-        let ended =
-            (self.turn).compare_exchange(turn, turn + 1, Ordering::SeqCst, Ordering::SeqCst);
-        ended.is_ok()
-    }
-
     fn share_out(&self) {
         while let Some(work) = self.next() {
             self.handle.spawn_blocking(work);
-        }
-    }
-
-    fn watch(self: Arc<Desk>) {
-        let (mut seen, mut idle) = (0, 0);
-        while self.is_open() {
-            thread::sleep(LOOK_EVERY);
-            let turn = self.turn.load(Ordering::SeqCst);
-            idle = if turn == seen { idle + 1 } else { 0 };
-            if turn == seen && turn % 2 == 1 && self.end(turn) {
-                // Where the system has no thread to give, one of the calls will soon end.
-                while self.seat_a_clerk().is_err() {
-                    thread::sleep(LOOK_EVERY);
-                }
-                self.share_out();
-            } else if idle >= IDLE_LOOKS {
-                thread::park();
-                idle = 0;
-            }
-            seen = turn;
         }
     }
 }

@@ -10,6 +10,7 @@ mod inlining;
 mod mcp;
 mod places;
 mod telemetry;
+mod watcher;
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -59,3 +59,22 @@ fn folder(variable: &str, default: fn() -> Result<PathBuf, HomeDirError>) -> Res
         Error::new(Code::BadConfig, message)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use tollgate_gate::policy::Manifest;
+
+    use super::*;
+
+    #[test]
+    fn each_built_in_manifest_is_the_committed_one() {
+        let plugins = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../plugins");
+        for built_in in BUILT_IN {
+            let own = Manifest::from_static(built_in.manifest).unwrap();
+            let file = plugins.join(own.name.as_str()).join("manifest.json");
+            let committed = Manifest::parse(&std::fs::read(file).unwrap()).unwrap();
+            assert!(json!(own) == json!(committed), "{}", own.name);
+        }
+    }
+}

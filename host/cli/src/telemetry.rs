@@ -3,8 +3,6 @@
 use std::collections::HashMap;
 
 use axum::extract::{MatchedPath, Request};
-use axum::middleware::Next;
-use axum::response::Response;
 use opentelemetry::propagation::TextMapPropagator;
 use opentelemetry::trace::TracerProvider;
 use opentelemetry_sdk::Resource;
@@ -12,7 +10,7 @@ use opentelemetry_sdk::propagation::TraceContextPropagator;
 use opentelemetry_sdk::trace::SdkTracerProvider;
 use tollgate_gate::policy::{Code, Error, Result};
 use tracing::field::Empty;
-use tracing::{Instrument, Level, Span};
+use tracing::{Level, Span};
 use tracing_opentelemetry::OpenTelemetrySpanExt;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
@@ -96,11 +94,11 @@ pub fn continue_trace<'a>(span: &Span, read: impl Fn(&str) -> Option<&'a str>) {
 }
 
 /// The HTTP front's span. Probes and the console's polling would drown the rest, and have none.
-pub async fn trace_request(request: Request, next: Next) -> Response {
+pub fn span_of(request: &Request) -> Span {
     let route = request.extensions().get().map_or("", MatchedPath::as_str);
     let is_polled = ["/healthz", "/readyz", "/metrics", "/console/api/pulse"].contains(&route);
     if is_polled || route.is_empty() {
-        return next.run(request).await;
+        return Span::none();
     }
     let span = tracing::info_span!(
         "http",
@@ -110,10 +108,5 @@ pub async fn trace_request(request: Request, next: Next) -> Response {
         http.response.status_code = Empty,
     );
     continue_trace(&span, |name| request.headers().get(name)?.to_str().ok());
-    let response = next.run(request).instrument(span.clone()).await;
-    span.record(
-        "http.response.status_code",
-        i64::from(response.status().as_u16()),
-    );
-    response
+    span
 }

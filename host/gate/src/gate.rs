@@ -5,8 +5,8 @@ use std::thread;
 
 use parking_lot::Mutex;
 use tollgate_policy::{
-    Address, Authority, CallId, Caller, CallerName, Code, Digest, Effects, Error, Front, Limits,
-    Owner, Phase, PluginName, Reach, Result, Signer,
+    Address, Authority, CallId, Caller, CallerName, Effects, Front, Limits, Owner, Phase,
+    PluginName, Reach, Result, Signer,
 };
 use tollgate_registry::Bundle;
 use tollgate_sandbox::{Backends, Handles, Program, Progress, Sandbox, Watch};
@@ -14,7 +14,7 @@ use tollgate_state::journal::{Entry, Kind};
 use tollgate_state::{Change, Commit, Landed, State};
 
 use crate::catalog::{BuiltIn, Catalog, Plugin};
-use crate::config::{Config, HttpConfig};
+use crate::config::Config;
 use crate::credentials::Key;
 use crate::database::Choice;
 use crate::home::Home;
@@ -77,7 +77,7 @@ pub struct Gate {
     machine: String,
     terms: Mutex<Option<Arc<Terms>>>,
     /// Made for the first call, so that listing and administering start no engine.
-    sandbox: Mutex<Option<Arc<Sandbox>>>,
+    sandbox: Arc<Mutex<Option<Arc<Sandbox>>>>,
 }
 
 impl Gate {
@@ -85,19 +85,15 @@ impl Gate {
     pub fn open(options: Options) -> Result<Arc<Gate>> {
         let home = Home::open(&options.home, &options.cache)?;
         let database = Choice::of(&home);
-        let (sandbox, built_in, state) = thread::scope(|scope| {
-            let start = || {
-                thread::Builder::new()
-                    .spawn_scoped(scope, || warm_up(&home))
-                    .ok()
-            };
-            let starting = options.expects_calls.then(start).flatten();
-            let built_in = options.built_in.iter();
-            let built_in = built_in.map(|plugin| Plugin::built_in(plugin).map(Arc::new));
-            let built_in = built_in.collect::<Result<_>>();
-            let state = database.open(&home, options.database_url.as_deref());
-            (starting.and_then(|it| it.join().ok()?), built_in, state)
-        });
+        let sandbox = Arc::<Mutex<_>>::default();
+        if options.expects_calls {
+            let (home, sandbox) = (home.clone(), sandbox.clone());
+            drop(thread::Builder::new().spawn(move || warm_up(&home, &sandbox)));
+        }
+        let built_in = options.built_in.iter();
+        let built_in = built_in.map(|plugin| Plugin::built_in(plugin).map(Arc::new));
+        let built_in = built_in.collect::<Result<_>>();
+        let state = database.open(&home, options.database_url.as_deref());
         Ok(Arc::new(Gate {
             state: state?,
             database,
@@ -114,7 +110,7 @@ impl Gate {
             machine: whoami::hostname().unwrap_or_default(),
             key: Mutex::default(),
             terms: Mutex::default(),
-            sandbox: Mutex::new(sandbox),
+            sandbox,
             home,
         }))
     }
@@ -141,7 +137,7 @@ impl Gate {
         };
         Session {
             gate: self.clone(),
-            caller,
+            caller: Arc::new(caller),
             is_operator: false,
             is_approver: false,
             expires_at: None,
@@ -150,42 +146,6 @@ impl Gate {
             apps: Vec::new(),
             loans: Vec::new(),
         }
-    }
-
-    /// The caller that a bearer token stands for.
-    pub fn authenticate(self: &Arc<Gate>, secret: &str, front: Front) -> Result<Session> {
-        let presumed = self.presumed_terms()?;
-        // Tollgate's own tokens have no dots, and a JWT has two.
-        if let Some(sso) = presumed
-            .config
-            .sso
-            .as_ref()
-            .filter(|_| secret.contains('.'))
-        {
-            return self.authenticate_by_sso(sso, secret, front);
-        }
-        // Comparing digests takes a time that says nothing about the secret.
-        let digest = Digest::of(secret);
-        let find = |terms: &Terms| {
-            terms
-                .rules
-                .tokens
-                .iter()
-                .find(|it| it.digest == digest)
-                .cloned()
-        };
-        // One that was revoked a moment ago is refused by whatever the session then does.
-        let token = match find(&presumed) {
-            None if !secret.is_empty() => find(&*self.terms()?),
-            found => found,
-        };
-        let token = token.ok_or_else(|| {
-            let message = "the bearer token is missing, unknown or revoked.\nTo make one: tollgate token create agent";
-            Error::new(Code::Unauthorized, message)
-        })?;
-        let mut session = self.caller(token.caller.clone(), front);
-        session.caller.token = Some(token.id.clone());
-        Ok(session)
     }
 
     /// Whether its database is one that replicas on other machines may share.
@@ -233,31 +193,14 @@ impl Gate {
         self.handles.end();
     }
 
-    /// Retires the last call's instance, and readies a fresh one for the next. A server calls this
-    /// when it has nothing else to do, so that no caller waits for either. It never waits itself.
-    pub fn use_lull(&self) {
-        if let Some(sandbox) = self.sandbox.try_lock().and_then(|it| it.clone()) {
-            sandbox.use_lull();
-        }
+    /// Says that many calls will come, until the result is dropped.
+    pub fn serve(&self) -> impl Send + use<> {
+        self.state.serve()
     }
 
     /// The limits now in force.
     pub fn limits(&self) -> Result<Limits> {
         Ok(self.presumed_terms()?.config.limits)
-    }
-
-    /// The `[http]` table now in force.
-    pub fn http_config(&self) -> Result<HttpConfig> {
-        Ok(self.http_config_and_limits()?.0)
-    }
-
-    /// The same, and the limits, for the price of one look at the config.
-    pub fn http_config_and_limits(&self) -> Result<(HttpConfig, Limits)> {
-        let config = &self.presumed_terms()?.config;
-        let (mut http, public) = (config.http.clone(), config.sso.as_ref());
-        http.hosts
-            .extend(public.and_then(|it| it.url.host_str()).map(str::to_owned));
-        Ok((http, config.limits))
     }
 
     /// Runs a component's `describe`, with no capability at all, for the manifest to pack with it.
@@ -310,7 +253,7 @@ impl Gate {
         let (revision, rules) = self.state.rules()?;
         let old = held.as_ref().map(|terms| &terms.catalog);
         let catalog = Catalog::new(&self.built_in, &rules, &config, &*self.state, old);
-        if let Some(sandbox) = &*self.sandbox.lock() {
+        if let Some(sandbox) = old.and_then(|_| self.sandbox.lock().clone()) {
             sandbox.retain(|digest| {
                 catalog
                     .plugins
@@ -357,15 +300,7 @@ impl Gate {
     }
 
     fn sandbox(&self, limits: &Limits) -> Result<Arc<Sandbox>> {
-        let mut held = self.sandbox.lock();
-        if let Some(sandbox) = held
-            .as_ref()
-            .filter(|it| it.concurrent_calls() >= limits.concurrent_calls)
-        {
-            return Ok(sandbox.clone());
-        }
-        let sandbox = Sandbox::new(self.home.compiled_code()?, limits.concurrent_calls)?;
-        Ok(held.insert(Arc::new(sandbox)).clone())
+        sandbox_for(&self.home, &self.sandbox, limits)
     }
 
     /// Journals an entry, with the changes that it accounts for.
@@ -384,12 +319,27 @@ impl Gate {
 }
 
 /// Does what every first call needs. Whatever fails here fails again there, and is reported.
-fn warm_up(home: &Home) -> Option<Arc<Sandbox>> {
-    let limits = Config::read(&home.config_file()).ok()?.limits;
-    let sandbox = Sandbox::new(home.compiled_code().ok()?, limits.concurrent_calls).ok()?;
+fn warm_up(home: &Home, held: &Mutex<Option<Arc<Sandbox>>>) {
     // The first schema that is compiled brings the schema of schemas with it.
-    crate::schema::compile(&serde_json::json!({}).into()).ok()?;
-    Some(Arc::new(sandbox))
+    drop(crate::schema::compile(&serde_json::json!({}).into()));
+    let config = Config::read(&home.config_file());
+    drop(config.and_then(|it| sandbox_for(home, held, &it.limits)));
+}
+
+fn sandbox_for(
+    home: &Home,
+    held: &Mutex<Option<Arc<Sandbox>>>,
+    limits: &Limits,
+) -> Result<Arc<Sandbox>> {
+    let mut held = held.lock();
+    if let Some(sandbox) = held
+        .as_ref()
+        .filter(|it| it.concurrent_calls() >= limits.concurrent_calls)
+    {
+        return Ok(sandbox.clone());
+    }
+    let sandbox = Sandbox::new(home.compiled_code()?, limits.concurrent_calls)?;
+    Ok(held.insert(Arc::new(sandbox)).clone())
 }
 
 /// What is compiled of a bundle, so that packing or signing a component never compiles it again.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tollgate_policy::{Code, Error, Result};
 
+#[derive(Clone)]
 pub(crate) struct Home {
     /// The real path of the state's folder.
     pub(crate) folder: PathBuf,

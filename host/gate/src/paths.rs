@@ -21,12 +21,8 @@ pub(crate) fn resolve(
     session: &Session,
     schema: &Schema,
     arguments: &mut Value,
-    reach: Reach,
-) -> Result<Named> {
-    let mut named = Named {
-        reach,
-        save_as: None,
-    };
+    named: &mut Named,
+) -> Result<()> {
     Shape::of(schema).walk(arguments, &mut |value, shape, field| {
         let is_output = shape.has_format("output-path");
         let Value::String(typed) = value else {
@@ -55,8 +51,7 @@ pub(crate) fn resolve(
             named.save_as.get_or_insert(path);
         }
         Ok(())
-    })?;
-    Ok(named)
+    })
 }
 
 /// The artifacts that a stored plan's arguments name.

@@ -18,7 +18,7 @@ use crate::{Callable, Gate};
 #[derive(Clone)]
 pub struct Session {
     pub(crate) gate: Arc<Gate>,
-    pub(crate) caller: Caller,
+    pub(crate) caller: Arc<Caller>,
     pub(crate) is_operator: bool,
     /// It sees every caller's plans, journal and artifacts, and may approve, but not administer.
     pub(crate) is_approver: bool,
@@ -102,7 +102,7 @@ impl Listing {
 impl Session {
     /// Notes what the client program calls itself, for the journal.
     pub fn with_client(mut self, client: &str) -> Session {
-        self.caller.client = Some(wording::clipped(client, 200).into_owned());
+        self.caller_mut().client = Some(wording::clipped(client, 200).into_owned());
         self
     }
 
@@ -115,13 +115,17 @@ impl Session {
 
     /// The same caller, come in by another front.
     pub fn by_way_of(mut self, front: tollgate_policy::Front) -> Session {
-        self.caller.front = front;
+        self.caller_mut().front = front;
         self
     }
 
     /// Who it is.
     pub fn caller(&self) -> &Caller {
         &self.caller
+    }
+
+    pub(crate) fn caller_mut(&mut self) -> &mut Caller {
+        Arc::make_mut(&mut self.caller)
     }
 
     /// Whether it may administer.

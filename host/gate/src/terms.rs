@@ -16,6 +16,7 @@ use crate::catalog::{Callable, Catalog, Plugin};
 use crate::config::{Config, Stamp};
 
 static NO_RULES: LazyLock<CallerRules> = LazyLock::new(CallerRules::default);
+static NO_REACH: LazyLock<Reach> = LazyLock::new(Reach::default);
 static NO_SETTINGS: LazyLock<Schema> =
     LazyLock::new(|| json!({ "type": "object", "additionalProperties": false }).into());
 
@@ -139,7 +140,7 @@ impl Terms {
 
     /// What the plugin may reach in every call, under these [settings](Terms::settings_of).
     pub(crate) fn reach_of(&self, plugin: &Plugin, settings: &str) -> Result<Reach> {
-        let (manifest, mut reach) = (&plugin.manifest, Reach::default());
+        let (manifest, mut reach) = (&plugin.manifest, NO_REACH.clone());
         reach.grants = self.grants_of(plugin);
         if !manifest.wants.is_empty() {
             let wanted = manifest.wants.resolve(settings.parse().unwrap_or_default());

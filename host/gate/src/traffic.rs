@@ -77,7 +77,10 @@ impl Traffic {
         };
         let action = entry.component.as_ref().map_or("other", |_| &entry.action);
         let mut all = self.ended.lock();
-        let ended = all.entry(action.to_owned()).or_default();
+        let ended = match all.get_mut(action) {
+            Some(ended) => ended,
+            None => all.entry(action.to_owned()).or_default(),
+        };
         *ended.counts.entry(ending).or_default() += 1;
         ended.time += Duration::from_micros(entry.duration_us.unwrap_or_default());
     }

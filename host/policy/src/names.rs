@@ -3,8 +3,9 @@
 use std::borrow::Borrow;
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use sha2::{Digest as _, Sha256};
 
 use crate::{Code, Error, wording};
@@ -16,12 +17,27 @@ pub fn random_bytes<const COUNT: usize>() -> [u8; COUNT] {
     bytes
 }
 
+/// For up to 32 bytes. Each call makes several of these, and `hex::encode` goes a character at a time.
+fn with_hex(prefix: &str, bytes: &[u8]) -> Arc<str> {
+    let digits = &mut [0; 64][..2 * bytes.len()];
+    hex::encode_to_slice(bytes, digits).expect("there are two digits for each byte");
+    [prefix, str::from_utf8(digits).expect("digits are text")]
+        .concat()
+        .into()
+}
+
 macro_rules! checked_text {
     ($(#[doc = $documentation:literal])+ $name:ident, $check:expr, $code:ident, $rule:literal) => {
         $(#[doc = $documentation])+
-        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
         #[serde(try_from = "String")]
-        pub struct $name(String);
+        pub struct $name(Arc<str>);
+
+        impl Serialize for $name {
+            fn serialize<To: Serializer>(&self, serializer: To) -> Result<To::Ok, To::Error> {
+                serializer.serialize_str(&self.0)
+            }
+        }
 
         impl $name {
             /// As users write it.
@@ -36,7 +52,7 @@ macro_rules! checked_text {
             fn try_from(text: String) -> Result<$name, Error> {
                 let check: fn(&str) -> bool = $check;
                 if check(&text) {
-                    return Ok($name(text));
+                    return Ok($name(text.into()));
                 }
                 let message = format!("{:?} is not {}", wording::clipped(&text, 100), $rule);
                 Err(Error::new(Code::$code, message))
@@ -53,7 +69,7 @@ macro_rules! checked_text {
 
         impl From<$name> for String {
             fn from(name: $name) -> String {
-                name.0
+                name.as_str().to_owned()
             }
         }
 
@@ -78,7 +94,7 @@ macro_rules! random_id {
         impl $name {
             /// A new id.
             pub fn random() -> $name {
-                $name(format!("{}{}", $prefix, hex::encode(random_bytes::<$bytes>())))
+                $name(with_hex($prefix, &random_bytes::<$bytes>()))
             }
         }
     };
@@ -123,12 +139,12 @@ random_id! {
 impl CallerName {
     /// Whom the command line acts as.
     pub fn operator() -> CallerName {
-        CallerName("operator".to_owned())
+        CallerName("operator".into())
     }
 
     /// Whom `tollgate mcp` acts as.
     pub fn agent() -> CallerName {
-        CallerName("agent".to_owned())
+        CallerName("agent".into())
     }
 
     /// Whether this is one of the two callers that need no configuration.
@@ -155,7 +171,7 @@ impl Digest {
 
     /// The digest of what the hasher was given.
     pub fn finish(hasher: Sha256) -> Digest {
-        Digest(format!("sha256:{}", hex::encode(hasher.finalize())))
+        Digest(with_hex("sha256:", &hasher.finalize()))
     }
 
     /// The hex digits alone.
@@ -172,7 +188,7 @@ pub struct Address(String);
 impl Address {
     /// The address of an action that a checked manifest lists.
     pub fn new(tool: &str, action: &str) -> Address {
-        Address(format!("{tool}.{action}"))
+        Address([tool, ".", action].concat())
     }
 
     /// As users write it.

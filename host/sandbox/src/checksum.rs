@@ -1,9 +1,9 @@
 //! Finds damage in a file of compiled code, which wasmtime would run as it stands.
 //!
-//! A note beside the file has its digest and, once that has been checked, its size and times. Reading
-//! it all would double the time of a start, so it is read again only if those have moved.
+//! A note beside the file has its digest and, once that has been checked, its [stamp](crate::stamp). Reading
+//! it all would double the time of a start, so it is read again only if that has moved.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
@@ -24,8 +24,8 @@ pub(crate) fn note(file: &Path, digest: &Digest) -> io::Result<()> {
 pub(crate) fn verify(file: &Path) -> io::Result<()> {
     let (note, code) = (fs::read_to_string(beside(file))?, File::open(file)?);
     let (digest, checked_at) = note.split_once(' ').unwrap_or_default();
-    let stamp = stamp(&code.metadata()?)?;
-    if checked_at == stamp {
+    let stamp = crate::stamp::of(&code);
+    if stamp.as_deref() == Some(checked_at) {
         return Ok(());
     }
     let (mut code, mut hash) = (BufReader::with_capacity(1 << 16, code), Sha256::new());
@@ -38,18 +38,8 @@ pub(crate) fn verify(file: &Path) -> io::Result<()> {
         return Err(io::ErrorKind::InvalidData.into());
     }
     // A cache that can't be written is checked each time.
-    let _ = write(file, &format!("{digest} {stamp}"));
+    drop(stamp.map(|stamp| write(file, &format!("{digest} {stamp}"))));
     Ok(())
-}
-
-fn stamp(about: &Metadata) -> io::Result<String> {
-    let stamp = format!("{} {:?}", about.len(), about.modified()?);
-    #[cfg(unix)]
-    let stamp = {
-        use std::os::unix::fs::MetadataExt;
-        format!("{stamp} {} {}", about.ctime(), about.ctime_nsec())
-    };
-    Ok(stamp)
 }
 
 /// By rename, since a reader that met half a note would compile again.

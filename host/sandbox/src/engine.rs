@@ -102,12 +102,6 @@ impl Sandbox {
         Ok(slot.insert(Arc::new(program)).clone())
     }
 
-    /// Frees the last call's instance, and makes a fresh one for the next, which is otherwise done
-    /// when that comes.
-    pub fn use_lull(&self) {
-        self.shared.standby.use_lull();
-    }
-
     /// Frees the components that are no longer installed. Calls that run them finish first.
     pub fn retain(&self, is_installed: impl Fn(&Digest) -> bool) {
         self.programs

@@ -23,6 +23,7 @@ mod run;
 mod runtime;
 mod seat;
 mod services;
+mod stamp;
 mod standby;
 
 pub use devices::{adb_server_version, close_expired_forwards};

@@ -20,7 +20,7 @@ use crate::seat::Seat;
 use crate::{Proposal, Ran, Request, Run, crash, plain, proposal};
 
 const CONTRACT: &str = "1.0.0";
-/// A slower start would hold up the server whose lull it fills.
+/// A slower start computes, which should be done under a call's deadline.
 const LONGEST_EARLY_START: Duration = Duration::from_millis(1);
 
 /// A compiled component. Each method that takes a [`Run`] runs it in a fresh instance.
@@ -231,7 +231,7 @@ impl Program {
             }
         });
         let host = store.data_mut().vacate();
-        self.shared.standby.retire(self, store);
+        self.shared.standby.retire(store);
         let explain = |cause| crash::explain(&host.guard.authority.plugin, &cause);
         let outcome = outcome.map_err(explain);
         host.finish(outcome)

@@ -57,6 +57,12 @@ pub trait State: Send + Sync {
     /// Appends the entry and makes the changes, all or nothing.
     fn commit(&self, commit: Commit<'_>) -> Result<Landed>;
 
+    /// Says that many calls will come. Until the result is dropped, entries that change nothing may be
+    /// chained in batches. Each is still written when its commit returns, and every reader finds it.
+    fn serve(&self) -> Option<Box<dyn Send>> {
+        None
+    }
+
     /// A number that grows whenever the rules change. It is read once a call, so it must be cheap.
     fn rules_revision(&self) -> Result<u64>;
 

@@ -1,7 +1,6 @@
 //! `mcp` and `serve`, which hand over to the other two fronts.
 
 use std::net::{SocketAddr, ToSocketAddrs};
-use std::sync::Arc;
 
 use clap::Args;
 use serde_json::json;
@@ -52,7 +51,7 @@ impl Mcp {
         let caller = context.narrowed_to()?.unwrap_or_else(CallerName::agent);
         let session = context.gate()?.caller(caller, Front::Mcp);
         let session = self.lending.to(session, context)?;
-        let serving = mcp::serve_stdio(session, layout(self.flat));
+        let serving = mcp::stdio::serve(session, layout(self.flat));
         serve(context.gate()?, serving)
     }
 }
@@ -100,7 +99,7 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
 }
 
 /// Runs a server of this gate's until it ends.
-pub(super) fn serve(gate: &Arc<Gate>, serving: impl Future<Output = Result<()>>) -> Result<()> {
+pub(super) fn serve(gate: &Gate, serving: impl Future<Output = Result<()>>) -> Result<()> {
     let _telemetry = crate::telemetry::Telemetry::start()?;
     let failed = |cause| Error::io("start the server's threads", &cause);
     // No call of a replica's is quick, since each waits for the database.
@@ -108,10 +107,8 @@ pub(super) fn serve(gate: &Arc<Gate>, serving: impl Future<Output = Result<()>>)
         true => Builder::new_multi_thread(),
         false => Builder::new_current_thread(),
     };
-    let idle = Arc::downgrade(gate);
-    let use_lull = move || idle.upgrade().iter().for_each(|gate| gate.use_lull());
-    builder.enable_all().on_thread_park(use_lull);
-    let runtime = builder.build().map_err(failed)?;
+    let runtime = builder.enable_all().build().map_err(failed)?;
+    let _serving = gate.serve();
     if !gate.is_replica() {
         return Desk::run(runtime, serving).map_err(failed)?;
     }

@@ -2,9 +2,8 @@
 //! which is a caller's or, for the console alone, a logged-in browser's.
 
 use std::net::{IpAddr, SocketAddr};
-use std::sync::Arc;
 
-use axum::extract::{Request, State};
+use axum::extract::Request;
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, header};
 use axum::middleware::Next;
@@ -26,11 +25,7 @@ const OPEN: [&str; 4] = [
 ];
 
 /// Gives the request its [`Session`] and [`Limits`], or answers it.
-pub(super) async fn admit(
-    State(shared): State<Arc<Shared>>,
-    mut request: Request,
-    next: Next,
-) -> Response {
+pub(super) async fn admit(shared: &Shared, mut request: Request, next: Next) -> Response {
     // No header can be added to what a plugin's browser sends through TLS.
     let is_plugins_browser = text(request.headers(), header::USER_AGENT)
         .is_some_and(|it| it.ends_with(tollgate_browser::USER_AGENT_MARK));
@@ -43,17 +38,17 @@ pub(super) async fn admit(
     let need = Site::need(path).or(OPEN.contains(&path).then_some(Need::Nothing));
     let check = move |nobody: &Session| {
         let (gate, secret) = (nobody.gate(), bearer(&headers).unwrap_or_default());
-        let (config, limits) = gate.http_config_and_limits()?;
-        check_addressed_to_us(&headers, address, &config.hosts)?;
+        let door = gate.door()?;
+        check_addressed_to_us(&headers, address, &door.http().hosts)?;
         let session = match (need, text(&headers, header::USER_AGENT)) {
             (Some(Need::Nothing), _) => nobody.clone(),
             // A key from single sign-on is signed, and so has dots.
             (Some(Need::Login), _) if secret.contains('.') => gate.signed_on(secret)?,
             (Some(Need::Login), _) => console.authenticate(secret)?,
-            (None, Some(client)) => gate.authenticate(secret, Front::Http)?.with_client(client),
-            (None, None) => gate.authenticate(secret, Front::Http)?,
+            (None, Some(client)) => door.authenticate(secret, Front::Http)?.with_client(client),
+            (None, None) => door.authenticate(secret, Front::Http)?,
         };
-        Ok((session, limits))
+        Ok((session, door.limits()))
     };
     let mut response = match ask(&shared.nobody, check).await {
         Ok((session, limits)) => {

@@ -37,7 +37,7 @@ pub async fn ready(State(shared): State<Arc<Shared>>) -> (StatusCode, Json<Value
 /// Ends when the server should accept no more connections. Streams end once the calls have.
 pub async fn drain(shared: Arc<Shared>) {
     shared.is_draining.store(true, Ordering::Relaxed);
-    let config = ask(&shared.nobody, |it| it.gate().http_config()).await;
+    let config = ask(&shared.nobody, |it| Ok(it.gate().door()?.http())).await;
     tokio::time::sleep(Duration::from_secs(
         config.unwrap_or_default().drain_seconds.into(),
     ))

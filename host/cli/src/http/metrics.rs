@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::Duration;
 
 use axum::Extension;
-use axum::extract::{MatchedPath, Request, State};
-use axum::http::header;
-use axum::middleware::Next;
+use axum::extract::{MatchedPath, State};
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use parking_lot::Mutex;
 use tollgate_gate::{Gate, Session};
@@ -28,25 +27,17 @@ struct Histogram {
     seconds: f64,
 }
 
-pub async fn measure(State(shared): State<Arc<Shared>>, request: Request, next: Next) -> Response {
-    let route = request
-        .extensions()
-        .get()
-        .map_or("other", MatchedPath::as_str)
-        .to_owned();
-    let began = Instant::now();
-    let response = next.run(request).await;
-    let seconds = began.elapsed().as_secs_f64();
-    let mut series = shared.metrics.0.lock();
-    let histogram = series
-        .entry((route, response.status().as_u16()))
-        .or_default();
-    histogram.count += 1;
-    histogram.seconds += seconds;
-    for (count, bound) in histogram.within.iter_mut().zip(BOUNDS) {
-        *count += u64::from(seconds <= bound);
+impl Metrics {
+    pub(super) fn count(&self, route: Option<&MatchedPath>, status: StatusCode, time: Duration) {
+        let route = route.map_or("other", MatchedPath::as_str).to_owned();
+        let (mut series, seconds) = (self.0.lock(), time.as_secs_f64());
+        let histogram = series.entry((route, status.as_u16())).or_default();
+        histogram.count += 1;
+        histogram.seconds += seconds;
+        for (count, bound) in histogram.within.iter_mut().zip(BOUNDS) {
+            *count += u64::from(seconds <= bound);
+        }
     }
-    response
 }
 
 pub async fn show(State(shared): State<Arc<Shared>>, session: Extension<Session>) -> Response {

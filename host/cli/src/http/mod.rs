@@ -14,7 +14,11 @@ pub mod wire;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Instant;
 
+use axum::extract::{MatchedPath, Request, State};
+use axum::middleware::Next;
+use axum::response::Response;
 use axum::routing::{any, get, post};
 use axum::serve::ListenerExt;
 use axum::{Json, Router, middleware};
@@ -24,6 +28,7 @@ use tokio_util::sync::CancellationToken;
 use tollgate_gate::Session;
 use tollgate_gate::admin::Console;
 use tollgate_gate::policy::{Error, Front, Result};
+use tracing::Instrument;
 
 use crate::console::Site;
 use crate::mcp::Layout;
@@ -171,16 +176,22 @@ fn routes(shared: &Arc<Shared>, offer: Offer) -> Router {
     api.merge(shared.console.routes())
         .fallback(wire::no_such_route)
         .method_not_allowed_fallback(wire::no_such_method)
-        .layer(middleware::from_fn_with_state(
-            shared.clone(),
-            entrance::admit,
-        ))
-        .layer(middleware::from_fn_with_state(
-            shared.clone(),
-            metrics::measure,
-        ))
-        .layer(middleware::from_fn(crate::telemetry::trace_request))
+        .layer(middleware::from_fn_with_state(shared.clone(), around))
         .with_state(shared.clone())
+}
+
+/// Traces, admits and times a request. It is one layer, since each copies all within it for each request.
+async fn around(State(shared): State<Arc<Shared>>, request: Request, next: Next) -> Response {
+    let (span, began) = (crate::telemetry::span_of(&request), Instant::now());
+    let route = request.extensions().get::<MatchedPath>().cloned();
+    let admitting = entrance::admit(&shared, request, next);
+    let response = admitting.instrument(span.clone()).await;
+    let status = response.status();
+    span.record("http.response.status_code", i64::from(status.as_u16()));
+    shared
+        .metrics
+        .count(route.as_ref(), status, began.elapsed());
+    response
 }
 
 #[cfg(unix)]

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use tokio::sync::watch;
+use tokio::sync::{oneshot, watch};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tollgate_gate::policy::{CallerName, Code, Error, JobId, Limits, Result};
@@ -14,7 +14,7 @@ use tollgate_gate::{Call, Progress, Reply, Session, SharedJob, Watch};
 
 use super::Context;
 use super::progress::Relay;
-use crate::blocking::ask;
+use crate::blocking::{ask, heard};
 
 /// Of each caller's jobs that have ended, so many of the newest are kept.
 const ENDED_JOBS_KEPT: usize = 100;
@@ -44,10 +44,54 @@ struct Job {
     outcome: watch::Receiver<Option<Result<Reply>>>,
 }
 
+/// A call in progress, for whoever attends it.
+pub struct Begun {
+    cancel: CancellationToken,
+    progress: watch::Receiver<Progress>,
+    outcome: oneshot::Receiver<Result<Reply>>,
+}
+
+/// The same, for the thread that makes it.
+pub struct Errand {
+    pub watch: Watch,
+    pub answer: oneshot::Sender<Result<Reply>>,
+    _running: watch::Receiver<()>,
+}
+
+impl Begun {
+    pub fn has_reported(&self) -> bool {
+        self.progress.borrow().has_changed()
+    }
+}
+
 impl Jobs {
+    pub fn begin(&self) -> (Begun, Errand) {
+        let (report, progress) = watch::channel(Progress::default());
+        let ((answer, outcome), cancel) = (oneshot::channel(), self.ending.child_token());
+        let errand = Errand {
+            watch: Watch {
+                cancel: cancel.clone(),
+                on_progress: Some(Arc::new(move |progress| {
+                    drop(report.send_replace(progress))
+                })),
+            },
+            answer,
+            _running: self.running.subscribe(),
+        };
+        (
+            Begun {
+                cancel,
+                progress,
+                outcome,
+            },
+            errand,
+        )
+    }
+
     pub async fn call(&self, session: &Session, call: Call, context: &Context) -> Result<Reply> {
         let call = move |session: &Session, watch| session.call(Call { watch, ..call });
-        self.attend(session, context, Instant::now(), call).await
+        let begun = self.hand_over(session, call);
+        self.attend(session, context, Instant::now(), begun).await
     }
 
     /// The client has been waiting since `began`.
@@ -59,7 +103,8 @@ impl Jobs {
         began: Instant,
     ) -> Result<Reply> {
         let apply = move |session: &Session, watch| session.apply(&plan, None, watch);
-        self.attend(session, context, began, apply).await
+        let begun = self.hand_over(session, apply);
+        self.attend(session, context, began, begun).await
     }
 
     /// How one of the caller's own jobs stands, once it has ended or `patience` has.
@@ -98,26 +143,36 @@ impl Jobs {
         let _ = tokio::time::timeout(GRACE, self.running.closed()).await;
     }
 
-    async fn attend(
+    fn hand_over(
+        &self,
+        session: &Session,
+        work: impl FnOnce(&Session, Watch) -> Result<Reply> + Send + 'static,
+    ) -> Begun {
+        let (begun, errand) = self.begin();
+        drop(ask(session, move |session| {
+            let Errand {
+                watch,
+                answer,
+                _running,
+            } = errand;
+            Ok(answer.send(work(session, watch)).is_ok())
+        }));
+        begun
+    }
+
+    pub async fn attend(
         &self,
         session: &Session,
         context: &Context,
         began: Instant,
-        work: impl FnOnce(&Session, Watch) -> Result<Reply> + Send + 'static,
+        Begun {
+            cancel,
+            progress,
+            outcome,
+        }: Begun,
     ) -> Result<Reply> {
-        let (report, progress) = watch::channel(Progress::default());
-        let (cancel, running) = (self.ending.child_token(), self.running.subscribe());
-        let watch = Watch {
-            cancel: cancel.clone(),
-            on_progress: Some(Arc::new(move |progress| {
-                drop(report.send_replace(progress))
-            })),
-        };
         let abandonment = cancel.clone().drop_guard();
-        let mut outcome = Box::pin(ask(session, |session| {
-            let _running = running;
-            work(session, watch)
-        }));
+        let mut outcome = Box::pin(heard(outcome));
         let mut relay = Relay::new(context, progress.clone());
         tokio::select! {
             biased;

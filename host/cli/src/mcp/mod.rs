@@ -9,6 +9,8 @@ mod listing;
 mod progress;
 mod results;
 mod schema;
+mod shortcut;
+pub mod stdio;
 
 use std::sync::Arc;
 
@@ -18,17 +20,17 @@ use rmcp::model::{
     PaginatedRequestParams, ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse,
     ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
-use rmcp::service::{
-    NotificationContext, RequestContext, ServerInitializeError, SubscriptionContext,
-};
-use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
-use tollgate_gate::policy::{Code, Error, Result};
+use tokio::time::Instant;
+use tollgate_gate::policy::Result;
 use tollgate_gate::{Call, Reply, Session};
 use tracing::Instrument;
 
 use self::elicitation::Asked;
 use self::jobs::Jobs;
+use self::shortcut::Shortcut;
 use crate::blocking::ask;
 
 type Context = RequestContext<RoleServer>;
@@ -63,6 +65,8 @@ pub struct Front {
     layout: Layout,
     transport: Transport,
     jobs: Jobs,
+    /// Only stdio has one client, whose habits can be learnt.
+    shortcut: Shortcut,
 }
 
 impl Front {
@@ -71,6 +75,7 @@ impl Front {
             layout,
             transport,
             jobs: Jobs::default(),
+            shortcut: Shortcut::default(),
         })
     }
 
@@ -88,23 +93,8 @@ impl Front {
     }
 }
 
-/// Serves one client on standard input and output, until it hangs up.
-pub async fn serve_stdio(session: Session, layout: Layout) -> Result<()> {
-    let front = Front::new(layout, Transport::Stdio);
-    match front
-        .handler(session)
-        .serve(rmcp::transport::io::stdio_pipes())
-        .await
-    {
-        Ok(service) => drop(service.waiting().await),
-        Err(ServerInitializeError::ConnectionClosed(_)) => {}
-        Err(cause) => {
-            let message = format!("standard input did not open an MCP session: {cause}");
-            return Err(Error::new(Code::Usage, message));
-        }
-    }
-    front.close().await;
-    Ok(())
+fn call_span() -> tracing::Span {
+    tracing::info_span!("mcp", otel.name = "tools/call", otel.kind = "server")
 }
 
 /// They name the folders in the client's own settings, which the agent has no other way to find.
@@ -141,7 +131,7 @@ pub struct Handler {
 
 impl Handler {
     async fn dispatch(&self, session: &Session, call: Call, context: &Context) -> Result<Reply> {
-        let span = tracing::info_span!("mcp", otel.name = "tools/call", otel.kind = "server");
+        let span = call_span();
         crate::telemetry::continue_trace(&span, |name| {
             let over_http = || {
                 context
@@ -205,6 +195,7 @@ impl ServerHandler for Handler {
             layout,
             transport,
             jobs,
+            shortcut,
         } = &*self.front;
         let session = match context.client_info() {
             Some(client) => {
@@ -212,13 +203,22 @@ impl ServerHandler for Handler {
             }
             None => self.session.clone(),
         };
+        // No call of a replica's is quick, since each waits for the database.
+        if *transport == Transport::Stdio && !session.gate().is_replica() {
+            shortcut.learn(&session, &context);
+        }
         let origin = elicitation::origin(&session, &request, &context);
         let asked = match request.request_state {
             Some(_) => Box::pin(elicitation::resume(&session, &request, &origin)).await?,
             None => {
                 let arguments = Value::Object(request.arguments.take().unwrap_or_default());
                 let call = Call::new(&*request.name, arguments);
-                let outcome = self.dispatch(&session, call, &context).await;
+                let outcome = match shortcut.take(&context.id) {
+                    Some(begun) => {
+                        Box::pin(jobs.attend(&session, &context, Instant::now(), begun)).await
+                    }
+                    None => self.dispatch(&session, call, &context).await,
+                };
                 match outcome {
                     Ok(_) => Asked::Nobody(outcome),
                     Err(_) => {

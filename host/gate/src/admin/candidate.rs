@@ -23,7 +23,7 @@ pub(super) struct Wish<'a> {
 pub(super) struct Candidate {
     pub manifest: Manifest,
     pub release: Release,
-    manifest_json: Vec<u8>,
+    stored_manifest: Vec<u8>,
     bundle: Bundle,
 }
 
@@ -51,36 +51,36 @@ impl Candidate {
         let reflect = || program.reflect(&name, wish.effects.unwrap_or_default());
         let manifest = packed.map_or_else(reflect, Ok)?;
         // What is checked is what will be read back, limits and all.
-        let manifest_json = json!(manifest).to_string().into_bytes();
-        let manifest = Manifest::parse(&manifest_json)?;
+        let manifest = Manifest::parse(json!(manifest).to_string().as_bytes())?;
         manifest.check()?;
         let actions = manifest.actions();
         let schemas = actions.flat_map(|(_, action)| [&action.input, &action.output]);
         for schema in schemas.chain(&manifest.settings) {
             schema::compile(schema)?;
         }
+        let stored_manifest = manifest.to_stored().into_bytes();
         Ok(Candidate {
             release: Release {
                 component: fetched.bundle.digest().clone(),
-                manifest: Digest::of(&manifest_json),
+                manifest: Digest::of(&stored_manifest),
                 signer: voucher.signer,
                 source: fetched.source.to_string(),
                 installed_at: Timestamp::now(),
             },
             bundle: fetched.bundle,
-            manifest_json,
+            stored_manifest,
             manifest,
         })
     }
 
     /// A release that was checked when it was installed.
     pub(super) fn stored(gate: &Gate, release: &Release) -> Result<Candidate> {
-        let manifest_json = gate.state.blob(&release.manifest)?;
+        let stored_manifest = gate.state.blob(&release.manifest)?;
         Ok(Candidate {
-            manifest: Manifest::parse(&manifest_json)?,
+            manifest: Manifest::from_stored(&stored_manifest)?,
             release: release.clone(),
             bundle: Bundle::parse(gate.state.blob(&release.component)?)?,
-            manifest_json,
+            stored_manifest,
         })
     }
 
@@ -99,13 +99,15 @@ impl Candidate {
     /// Whether it would run exactly as that release does.
     pub(super) fn is(&self, other: &Release) -> bool {
         let own = &self.release;
-        (&own.component, &own.manifest, &own.signer)
-            == (&other.component, &other.manifest, &other.signer)
+        // A home may hold a manifest as plain JSON.
+        let as_json = || Digest::of(json!(self.manifest).to_string());
+        (&own.component, &own.signer) == (&other.component, &other.signer)
+            && (own.manifest == other.manifest || as_json() == other.manifest)
     }
 
     pub(super) fn blobs(&self) -> impl Iterator<Item = (&Digest, &[u8])> {
         let component = (&self.release.component, self.bundle.bytes());
-        [component, (&self.release.manifest, &self.manifest_json)].into_iter()
+        [component, (&self.release.manifest, &self.stored_manifest)].into_iter()
     }
 }
 

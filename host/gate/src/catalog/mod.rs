@@ -62,7 +62,10 @@ impl Catalog {
             .filter(|plugin| !rules.plugins.contains_key(&plugin.manifest.name));
         readable.extend(built_in.cloned());
 
-        let mut claims = HashMap::new();
+        let count = readable.iter().map(|it| it.checks.len()).sum();
+        let mut claims = HashMap::with_capacity(2 * count);
+        catalog.names.reserve(2 * count);
+        catalog.actions.reserve(count);
         for plugin in readable {
             let name = plugin.manifest.name.clone();
             let wanted = plugin.manifest.claimed_names();
@@ -98,7 +101,7 @@ impl Catalog {
             for (action_index, action) in tool.actions.iter().enumerate() {
                 let address = Address::new(&tool.name, &action.name);
                 let bare = tool.defaults_to(action).then(|| tool.name.clone());
-                let names = [address.to_string(), tool.flat_name(action)]
+                let names = [address.as_str().to_owned(), tool.flat_name(action)]
                     .into_iter()
                     .chain(bare);
                 let index = self.actions.len();

@@ -14,7 +14,7 @@ use crate::schema::Check;
 /// A plugin that is part of the program. It has no privilege but that it needs no installing.
 #[derive(Clone, Copy, Debug)]
 pub struct BuiltIn {
-    /// Its manifest's JSON.
+    /// Its manifest's JSON, or its [stored form](Manifest::to_stored), which is quicker to read.
     pub manifest: &'static str,
     /// Its component.
     pub component: &'static [u8],
@@ -61,7 +61,7 @@ impl Plugin {
     }
 
     pub(crate) fn built_in(built_in: &BuiltIn) -> Result<Plugin> {
-        let manifest = Manifest::parse(built_in.manifest.as_bytes())?;
+        let manifest = Manifest::from_static(built_in.manifest)?;
         let plugin = Plugin::new(manifest, built_in.digest.parse()?, Signer::BuiltIn);
         Ok(Plugin {
             embedded: Some(built_in.component),
@@ -70,7 +70,7 @@ impl Plugin {
     }
 
     pub(super) fn installed(release: &Release, state: &dyn State) -> Result<Plugin> {
-        let manifest = Manifest::parse(&state.blob(&release.manifest)?)?;
+        let manifest = Manifest::from_stored(&state.blob(&release.manifest)?)?;
         let plugin = Plugin::new(manifest, release.component.clone(), release.signer.clone());
         Ok(Plugin {
             edition: Some(release.manifest.clone()),

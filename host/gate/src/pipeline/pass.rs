@@ -93,7 +93,9 @@ impl<'a> Pass<'a> {
         pass.named.reach.designated = plan.designated.clone();
         pass.named.save_as = plan.save_as.clone();
         (pass.planned_at, pass.seed) = (plan.planned_at, plan.seed);
-        let masked = Some(plan.shown_arguments.clone());
+        let masked = Some(&plan.shown_arguments)
+            .filter(|it| **it != plan.arguments)
+            .cloned();
         pass.take_arguments(Arguments::new(plan.arguments.clone(), masked));
         pass.ask_admission(Some(plan.view()))?;
         Ok(pass)
@@ -120,7 +122,7 @@ impl<'a> Pass<'a> {
             };
             session.refuse(&entry, stage, error)
         })?;
-        entry.action = callable.address.to_string();
+        callable.address.as_str().clone_into(&mut entry.action);
         entry.component = Some(callable.plugin.component.clone());
         entry.effects = Some(callable.action().effects);
         terms
@@ -170,14 +172,13 @@ impl<'a> Pass<'a> {
         };
         check_size(least_json_bytes(&arguments))?;
         let input = &self.callable.action().input;
-        self.callable.checks()[0].admit(input, &mut arguments)?;
-        self.named = paths::resolve(
-            self.session,
-            input,
-            &mut arguments,
-            std::mem::take(&mut self.named.reach),
-        )?;
-        let masked = schema::masked(input, &mut arguments)?;
+        let [check, _] = self.callable.checks();
+        check.admit(input, &mut arguments)?;
+        let mut masked = None;
+        if check.has_marks(input) {
+            paths::resolve(self.session, input, &mut arguments, &mut self.named)?;
+            masked = schema::masked(input, &mut arguments)?;
+        }
         let arguments = Arguments::new(arguments, masked);
         check_size(arguments.json.len())?;
         self.take_arguments(arguments);
@@ -285,7 +286,9 @@ impl<'a> Pass<'a> {
             apps: Vec::new(),
             ..self.session.clone()
         };
-        session.caller.name = self.for_caller.clone();
+        if session.caller.name != self.for_caller {
+            session.caller_mut().name = self.for_caller.clone();
+        }
         let attendant = Attendant {
             journal: self.journal().clone(),
             owner: self.callable.plugin.owner.clone(),

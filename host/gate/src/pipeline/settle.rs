@@ -81,12 +81,12 @@ impl Pass<'_> {
             artifacts,
         } = ran;
         let journal = self.journal();
-        let entry = Entry {
-            arguments: Value::Null,
+        let mut entry = Entry {
+            stage: self.entry.stage,
             steps: steps_done.clone(),
             duration_us: began.elapsed().as_micros().try_into().ok(),
             usage,
-            ..self.entry.then(Kind::Settled)
+            ..journal.entry.then(Kind::Settled)
         };
 
         let committed = outcome.and_then(|value| {
@@ -119,7 +119,8 @@ impl Pass<'_> {
                     plan,
                 });
             }
-            match journal.record(&entry.clone().ending(None), changes)? {
+            entry.outcome = Some("ok".to_owned());
+            match journal.record(&entry, changes)? {
                 Landed::Yes => Ok(Reply { value, artifacts }),
                 Landed::Overtaken => {
                     let message = "the apply lost its lock while the database was away, and its plan has been marked interrupted. The plugin's store is unchanged.";

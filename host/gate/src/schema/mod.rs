@@ -15,7 +15,10 @@ use tollgate_policy::{Code, Error, Result, Schema, wording};
 
 /// A schema's validator, compiled when it is first needed.
 #[derive(Default)]
-pub(crate) struct Check(OnceLock<Result<Validator>>);
+pub(crate) struct Check {
+    validator: OnceLock<Result<Validator>>,
+    has_marks: OnceLock<bool>,
+}
 
 impl Check {
     /// Gives the value the types that the schema wants, where nothing is lost by it, and checks it.
@@ -27,10 +30,18 @@ impl Check {
         self.verify(schema, value)
     }
 
+    /// False if the schema has neither keyword by which a path or a secret is marked.
+    pub(crate) fn has_marks(&self, schema: &Schema) -> bool {
+        *self.has_marks.get_or_init(|| {
+            let text = schema.value().to_string();
+            text.contains("\"format\"") || text.contains("\"writeOnly\"")
+        })
+    }
+
     /// Checks the value as it is. The error names the field.
     pub(crate) fn verify(&self, schema: &Schema, value: &Value) -> Result<()> {
         let validator = self
-            .0
+            .validator
             .get_or_init(|| compile(schema))
             .as_ref()
             .map_err(Error::clone)?;

@@ -47,7 +47,7 @@ impl Visitor {
 
     fn session(&self, gate: &Arc<Gate>, name: CallerName, front: Front) -> Session {
         let mut session = gate.caller(name, front);
-        session.caller.person = Some(self.person.clone());
+        session.caller_mut().person = Some(self.person.clone());
         session.expires_at =
             Timestamp::from_second(self.exp.saturating_add(CLOCK_DOUBT_SECONDS.into())).ok();
         session

@@ -2,6 +2,7 @@
 
 mod check;
 mod schema;
+mod stored;
 mod wants;
 
 use std::collections::BTreeSet;
@@ -191,19 +192,12 @@ impl Manifest {
     /// The tool names that no other plugin may have: listed, flattened and hidden. They are in lower
     /// case, so that one plugin can't pass for another.
     pub fn claimed_names(&self) -> BTreeSet<String> {
-        let mut names = BTreeSet::new();
-        for (tool, action) in self.actions() {
-            let aliases = action
-                .aliases
-                .iter()
-                .filter_map(|alias| alias.split('.').next());
-            names.extend(aliases.map(str::to_lowercase));
-            names.extend([
-                tool.name.to_lowercase(),
-                tool.flat_name(action).to_lowercase(),
-            ]);
-        }
-        names
+        let listed = self.tools.iter().map(|tool| tool.name.clone());
+        let flat = self.actions().map(|(tool, action)| tool.flat_name(action));
+        let aliases = self.actions().flat_map(|(_, action)| &action.aliases);
+        let hidden = aliases.filter_map(|alias| Some(alias.split('.').next()?.to_owned()));
+        let names = listed.chain(flat).chain(hidden);
+        names.map(|name| name.to_lowercase()).collect()
     }
 }
 
@@ -222,7 +216,7 @@ impl Tool {
     pub fn flat_name(&self, action: &Action) -> String {
         match self.actions.len() == 1 && self.default_action.is_some() {
             true => self.name.clone(),
-            false => format!("{}_{}", self.name, action.name),
+            false => [&self.name, "_", &action.name].concat(),
         }
     }
 }

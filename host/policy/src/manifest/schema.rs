@@ -1,19 +1,26 @@
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use serde::{Deserialize, Serialize};
+use serde::ser::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 /// A JSON Schema. It stays text until it is needed, because most runs use one action's alone.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(transparent)]
+#[derive(Clone, Debug)]
 pub struct Schema {
-    text: Box<RawValue>,
-    #[serde(skip)]
+    pub(super) text: Cow<'static, str>,
     parsed: OnceLock<Value>,
 }
 
 impl Schema {
+    pub(super) fn unread(text: impl Into<Cow<'static, str>>) -> Schema {
+        Schema {
+            text: text.into(),
+            parsed: OnceLock::new(),
+        }
+    }
+
     /// The schema. One nested too deeply to parse is `null`, which [`Schema::fault`] refuses.
     pub fn value(&self) -> &Value {
         self.parsed.get_or_init(|| self.to_value())
@@ -21,7 +28,7 @@ impl Schema {
 
     /// The same, for the caller to keep.
     pub fn to_value(&self) -> Value {
-        serde_json::from_str(self.text.get()).unwrap_or_default()
+        serde_json::from_str(&self.text).unwrap_or_default()
     }
 
     /// What rules this out as the schema of arguments, a result or settings.
@@ -39,9 +46,23 @@ impl Schema {
 impl From<Value> for Schema {
     fn from(schema: Value) -> Schema {
         Schema {
-            text: serde_json::value::to_raw_value(&schema).unwrap_or_default(),
+            text: schema.to_string().into(),
             parsed: schema.into(),
         }
+    }
+}
+
+impl Serialize for Schema {
+    fn serialize<To: Serializer>(&self, serializer: To) -> Result<To::Ok, To::Error> {
+        let raw = serde_json::from_str::<&RawValue>(&self.text);
+        raw.map_err(To::Error::custom)?.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Schema {
+    fn deserialize<From: Deserializer<'de>>(deserializer: From) -> Result<Schema, From::Error> {
+        let raw = Box::<RawValue>::deserialize(deserializer)?;
+        Ok(Schema::unread(Box::<str>::from(raw).into_string()))
     }
 }
 

@@ -99,7 +99,7 @@ pub fn close_expired_forwards(
     state: &dyn State,
     witness: &dyn Witness,
 ) -> Result<()> {
-    wasmtime_wasi::runtime::in_tokio(close_expired(server, state, witness))
+    crate::runtime::get()?.block_on(close_expired(server, state, witness))
 }
 
 async fn close_expired(server: SocketAddr, state: &dyn State, witness: &dyn Witness) -> Result<()> {

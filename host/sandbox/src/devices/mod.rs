@@ -115,7 +115,8 @@ pub fn adb_server_version(address: SocketAddr) -> Result<u32> {
     let asking = async {
         tokio::time::timeout(Duration::from_secs(5), Server::new(address).version()).await
     };
-    let version = wasmtime_wasi::runtime::in_tokio(asking)
+    let version = crate::runtime::get()?
+        .block_on(asking)
         .ok()
         .and_then(Result::ok);
     version.ok_or_else(|| {

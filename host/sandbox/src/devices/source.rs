@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Cursor, Read, Seek};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -10,44 +10,12 @@ use sha2::{Digest as _, Sha256};
 use tollgate_policy::{Code, Digest, Error, Result};
 
 use crate::capabilities::files::Reader;
+use crate::stamp;
 
 const MOST_REMEMBERED: usize = 256;
 
 /// Each device of a fleet asks for the same file's digest at once, and one of them reads it.
 static TURN: Mutex<()> = Mutex::new(());
-
-/// Which file it is and when it last changed, by the time that no program can set.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Stamp {
-    identity: (u64, u64, u64),
-    changed: (i64, i64),
-}
-
-impl Stamp {
-    /// None where the stamp could miss a change: on other systems, and within the clock's grain.
-    fn of(file: &File) -> Option<Stamp> {
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::MetadataExt;
-
-            let about = file.metadata().ok()?;
-            (jiff::Timestamp::now().as_second() > about.ctime() + 2).then(|| Stamp {
-                identity: (about.dev(), about.ino(), about.len()),
-                changed: (about.ctime(), about.ctime_nsec()),
-            })
-        }
-        #[cfg(not(unix))]
-        file.metadata().ok().and(None)
-    }
-
-    /// Where its digest is noted. The apply is seldom in the process that planned, and should not
-    /// read the file once more before it sends it.
-    fn note(self, home: &Path) -> PathBuf {
-        let ((device, inode, size), (second, nanosecond)) = (self.identity, self.changed);
-        let name = format!("{device}-{inode}-{size}-{second}-{nanosecond}");
-        home.join("digests").join(name)
-    }
-}
 
 /// It blocks, and leaves a file at its start.
 pub(crate) fn digest(reader: &mut Reader, home: &Path) -> Result<Digest> {
@@ -55,8 +23,10 @@ pub(crate) fn digest(reader: &mut Reader, home: &Path) -> Result<Digest> {
         Reader::Artifact(bytes) => return Ok(Digest::of(bytes.as_slice())),
         Reader::File(file, _) => file,
     };
-    let stamp = Stamp::of(file);
-    let (note, _turn) = stamp.map(|it| (it.note(home), TURN.lock())).unzip();
+    // The apply is seldom in the process that planned, and should not read the file once more.
+    let stamp = stamp::of(file);
+    let note = stamp.as_ref().map(|it| home.join("digests").join(it));
+    let _turn = note.as_ref().map(|_| TURN.lock());
     let noted = note.as_ref().and_then(|it| fs::read_to_string(it).ok());
     if let Some(Ok(digest)) = noted.map(Digest::try_from) {
         return Ok(digest);
@@ -70,7 +40,7 @@ pub(crate) fn digest(reader: &mut Reader, home: &Path) -> Result<Digest> {
     };
     hash().map_err(|cause| Error::io("read the file", &cause))?;
     let digest = Digest::finish(hasher);
-    if let Some(note) = note.filter(|_| Stamp::of(file) == stamp) {
+    if let Some(note) = note.filter(|_| stamp::of(file) == stamp) {
         // A note that is missing or cut short costs one more reading.
         let _ = remember(&note, &digest);
     }
@@ -94,7 +64,7 @@ pub(crate) fn verified(
     home: &Path,
 ) -> Result<(Box<dyn Read + Send>, u64)> {
     let stamp = match &reader {
-        Reader::File(file, _) => Stamp::of(file),
+        Reader::File(file, _) => stamp::of(file),
         Reader::Artifact(_) => None,
     };
     if digest(&mut reader, home)? != approved {
@@ -131,7 +101,7 @@ impl AsRef<[u8]> for Shared {
 /// It is watched by its stamp or, where it has none, by hashing it again.
 struct Watched {
     file: File,
-    stamp: Option<Stamp>,
+    stamp: Option<String>,
     approved: Digest,
     hasher: Sha256,
 }
@@ -143,7 +113,7 @@ impl Read for Watched {
             self.hasher.update(&buffer[..length]);
         }
         let is_same = || match self.stamp {
-            Some(_) => self.stamp == Stamp::of(&self.file),
+            Some(_) => self.stamp == stamp::of(&self.file),
             None => Digest::finish(self.hasher.clone()) == self.approved,
         };
         match length > 0 || buffer.is_empty() || is_same() {
@@ -187,11 +157,14 @@ mod tests {
         for text in ["old", "new"] {
             fs::write(&file, text).unwrap();
             assert_eq!(read(), Digest::of(text));
-            while Stamp::of(file.as_file()).is_none() {
+            while stamp::of(file.as_file()).is_none() {
                 std::thread::sleep(std::time::Duration::from_millis(100));
             }
             assert_eq!(read(), Digest::of(text));
-            let note = Stamp::of(file.as_file()).unwrap().note(home.path());
+            let note = home
+                .path()
+                .join("digests")
+                .join(stamp::of(file.as_file()).unwrap());
             fs::write(note, Digest::of("noted").as_str()).unwrap();
             assert_eq!(read(), Digest::of("noted"));
         }

@@ -24,7 +24,7 @@ pub fn post_form(
         origin,
         addresses: &[],
     })?;
-    wasmtime_wasi::runtime::in_tokio(async {
+    crate::runtime::get()?.block_on(async {
         let addresses = &resolve(origin).await?;
         let mut request = client(permit(Dial { origin, addresses })?, Reuse::No)?
             .post(url.clone())

@@ -5,6 +5,7 @@ mod chain;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -100,7 +101,8 @@ pub struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parent: Option<CallId>,
     /// Who.
-    pub caller: Caller,
+    #[serde(serialize_with = "Caller::serialize")]
+    pub caller: Arc<Caller>,
     /// The action's address, or the command's name.
     pub action: String,
     /// The component that ran.
@@ -143,14 +145,14 @@ pub struct Entry {
 
 impl Entry {
     /// The first entry of a new pass through the gate.
-    pub fn new(kind: Kind, caller: Caller, action: impl Into<String>) -> Entry {
+    pub fn new(kind: Kind, caller: impl Into<Arc<Caller>>, action: impl Into<String>) -> Entry {
         Entry {
             version: 1,
             time: Timestamp::now(),
             kind,
             call: CallId::random(),
             parent: None,
-            caller,
+            caller: caller.into(),
             action: action.into(),
             component: None,
             effects: None,
@@ -173,6 +175,15 @@ impl Entry {
             kind,
             time: Timestamp::now(),
             ..self.clone()
+        }
+    }
+
+    pub(crate) fn index(&self) -> Index {
+        Index {
+            time: self.time.as_millisecond(),
+            caller: self.caller.name.to_string(),
+            action: self.action.clone(),
+            plan: self.plan.as_ref().map(PlanId::to_string),
         }
     }
 
@@ -235,34 +246,38 @@ impl Record {
     }
 
     fn index_agrees(&self) -> bool {
-        #[derive(Deserialize)]
-        struct Named {
-            name: String,
-        }
-        #[derive(Deserialize)]
-        struct Indexed {
-            time: Timestamp,
-            caller: Named,
-            action: String,
-            plan: Option<String>,
-        }
+        Indexed::read(&self.body).is_some_and(|it| self.index == it.into())
+    }
+}
 
-        serde_json::from_str(&self.body).is_ok_and(
-            |Indexed {
-                 time,
-                 caller,
-                 action,
-                 plan,
-             }| {
-                self.index
-                    == Index {
-                        time: time.as_millisecond(),
-                        caller: caller.name,
-                        action,
-                        plan,
-                    }
-            },
-        )
+/// What an [`Index`] is made from, in an entry's JSON.
+#[derive(Deserialize)]
+pub(crate) struct Indexed {
+    pub(crate) time: Timestamp,
+    caller: Named,
+    action: String,
+    plan: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Named {
+    name: String,
+}
+
+impl Indexed {
+    pub(crate) fn read(body: &str) -> Option<Indexed> {
+        serde_json::from_str(body).ok()
+    }
+}
+
+impl From<Indexed> for Index {
+    fn from(indexed: Indexed) -> Index {
+        Index {
+            time: indexed.time.as_millisecond(),
+            caller: indexed.caller.name,
+            action: indexed.action,
+            plan: indexed.plan,
+        }
     }
 }
 

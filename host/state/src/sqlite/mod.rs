@@ -1,17 +1,21 @@
 //! [`State`] in one SQLite file in WAL mode, with lock files beside it.
 
+mod chain;
 mod locks;
 mod pool;
+mod quiet;
 mod reads;
+mod revision;
+mod spool;
 mod store;
 mod tallies;
 mod transfer;
+mod writer;
 mod writes;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use rusqlite::{ErrorCode, OptionalExtension, Params, ffi, params};
 use serde::de::DeserializeOwned;
 use tollgate_policy::{
@@ -19,6 +23,9 @@ use tollgate_policy::{
 };
 
 use self::pool::Pool;
+use self::revision::Revision;
+use self::spool::Spools;
+use self::writer::Writer;
 use crate::store::Snapshot;
 use crate::{Artifact, Commit, Landed, Lock, PlanQuery, Shelf, Shelved, State, Tally, journal};
 use crate::{Dump, now, parse};
@@ -28,8 +35,8 @@ pub(crate) const FILE: &str = "tollgate.db";
 /// The state of one home.
 pub struct Sqlite {
     pool: Arc<Pool>,
-    /// Threads queue here, since SQLite's own wait for its write lock is a poll.
-    writer: Mutex<()>,
+    writer: Arc<Writer>,
+    revision: Revision,
     locks: PathBuf,
 }
 
@@ -38,9 +45,11 @@ impl Sqlite {
     /// Tollgate is refused, untouched.
     pub fn open(home: &Path) -> Result<Sqlite> {
         let locks = home.join("locks");
+        let pool = Pool::open(home.join(FILE), &locks)?;
         Ok(Sqlite {
-            pool: Pool::open(home.join(FILE), &locks)?,
-            writer: Mutex::new(()),
+            writer: Writer::new(pool.clone(), Spools::of(home, &locks)),
+            revision: Revision::default(),
+            pool,
             locks,
         })
     }
@@ -74,13 +83,16 @@ impl Sqlite {
 
 impl State for Sqlite {
     fn commit(&self, commit: Commit<'_>) -> Result<Landed> {
-        let _turn = self.writer.lock();
-        writes::commit(&mut self.pool.take()?, commit)
+        self.writer.commit(commit)
+    }
+
+    fn serve(&self) -> Option<Box<dyn Send>> {
+        let chainer = self.writer.start_spooling()?;
+        Some(Box::new(chainer))
     }
 
     fn rules_revision(&self) -> Result<u64> {
-        let revision = self.one::<i64>("SELECT revision FROM rules", [])?;
-        Ok(revision.unwrap_or_default().unsigned_abs())
+        self.revision.get(&self.pool)
     }
 
     fn rules(&self) -> Result<(u64, Rules)> {
@@ -168,11 +180,11 @@ impl State for Sqlite {
     }
 
     fn journal(&self, query: &journal::Query) -> Result<Vec<journal::Record>> {
-        reads::journal(&*self.pool.take()?, query).map_err(failed)
+        reads::journal(&*self.writer.caught_up()?, query).map_err(failed)
     }
 
     fn tallies(&self, query: &journal::Query) -> Result<Vec<Tally>> {
-        tallies::read(&*self.pool.take()?, query).map_err(failed)
+        tallies::read(&*self.writer.caught_up()?, query).map_err(failed)
     }
 
     fn try_lock(&self, name: &str) -> Result<Option<Box<dyn Lock>>> {
@@ -181,11 +193,11 @@ impl State for Sqlite {
     }
 
     fn dump(&self) -> Result<Box<dyn Dump>> {
-        transfer::dump(self.pool.take()?)
+        transfer::dump(self.writer.caught_up()?)
     }
 
     fn load(&self, source: &mut dyn Dump) -> Result<()> {
-        let _turn = self.writer.lock();
+        let _turn = self.writer.turn()?;
         transfer::load(self.pool.take()?, source)
     }
 }

@@ -15,7 +15,11 @@ use super::locks::LockFile;
 use crate::Durability;
 
 /// Each takes the database from the version before it. A released one never changes.
-const MIGRATIONS: [&str; 2] = [include_str!("1.sql"), include_str!("2.sql")];
+const MIGRATIONS: [&str; 3] = [
+    include_str!("1.sql"),
+    include_str!("2.sql"),
+    include_str!("3.sql"),
+];
 const MOST_IDLE: usize = 8;
 
 pub(super) struct Pool {

@@ -4,10 +4,10 @@ use rusqlite::{OptionalExtension, params};
 use serde::Serialize;
 use tollgate_policy::{Digest, Error, Plan, Result, Rules, Status};
 
+use super::chain::Chain;
 use super::pool::Pooled;
 use super::{failed, now, store, tallies};
 use crate::commit::{check_artifact_quota, check_store_quota};
-use crate::journal::{self, Entry};
 use crate::{Change, Commit, Durability, Landed, NewArtifact};
 
 /// Why a transaction stops short. Dropping the connection then rolls it back.
@@ -58,52 +58,15 @@ fn transact(
     for change in changes {
         make(connection, change)?;
     }
-    let mut end: (i64, String) = connection
-        .prepare_cached("SELECT sequence, hash FROM journal ORDER BY sequence DESC LIMIT 1")?
-        .query_row([], |row| row.try_into())
-        .optional()?
-        .unwrap_or_default();
-    let first = end.0;
+    let mut chain = Chain::at_end(connection)?;
     for entry in earlier.into_iter().chain([entry]) {
-        end = append(connection, end, entry)?;
+        let sequence = chain.append(&entry.index(), &json(entry)?)?;
+        if let Some(evidence) = &entry.usage.evidence {
+            let row = params![evidence.plugin.as_str(), sequence, evidence.caller.as_str()];
+            connection.run("INSERT INTO evidence VALUES (?, ?, ?)", row)?;
+        }
     }
-    let ends_a_batch = first / tallies::BATCH != end.0 / tallies::BATCH;
-    if ends_a_batch {
-        tallies::catch_up(connection)?;
-    }
-    connection.run("COMMIT", [])?;
-    if ends_a_batch {
-        // The journal's full pages would otherwise fill the cache, and are never read again.
-        let _ = connection.run("PRAGMA shrink_memory", []);
-    }
-    Ok(())
-}
-
-/// Takes the sequence number and hash of the chain's end, and gives the new ones.
-fn append(
-    connection: &Pooled,
-    (last, previous): (i64, String),
-    entry: &Entry,
-) -> rusqlite::Result<(i64, String)> {
-    let body = json(entry)?;
-    let hash = journal::chain(&previous, last.unsigned_abs() + 1, &body);
-    let (time, caller) = (entry.time.as_millisecond(), entry.caller.name.as_str());
-    let plan = entry.plan.as_ref().map(|plan| plan.as_str());
-    let row = params![
-        last + 1,
-        time,
-        caller,
-        entry.action,
-        plan,
-        hash.as_str(),
-        body
-    ];
-    connection.run("INSERT INTO journal VALUES (?, ?, ?, ?, ?, ?, ?)", row)?;
-    if let Some(evidence) = &entry.usage.evidence {
-        let row = params![evidence.plugin.as_str(), last + 1, evidence.caller.as_str()];
-        connection.run("INSERT INTO evidence VALUES (?, ?, ?)", row)?;
-    }
-    Ok((last + 1, hash.to_string()))
+    Ok(chain.commit()?)
 }
 
 fn make(connection: &Pooled, change: Change<'_>) -> Result<(), Stop> {
