@@ -37,6 +37,7 @@ mod plans;
 mod promises;
 mod python_client;
 mod quest;
+mod quick_calls;
 mod registry;
 mod schedules;
 mod setup;

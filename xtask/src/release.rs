@@ -49,7 +49,7 @@ fn install_from_git(checkout: &Checkout) -> Result<()> {
     shell.change_dir(scratch.path());
     let url = format!("file://{}", checkout.root.display());
     // In the checkout's target folder, cargo would later take the clone's builds for the checkout's.
-    shell.set_var("CARGO_TARGET_DIR", scratch.path().join("target"));
+    shell.set_var("CARGO_TARGET_DIR", checkout.target.join("from-git"));
     cmd!(
         shell,
         "cargo install --locked --git {url} tollgate --root installed"
@@ -59,6 +59,8 @@ fn install_from_git(checkout: &Checkout) -> Result<()> {
     ensure!(programs.len() == 1, "it installed {programs:?}");
 
     shell.set_var("TOLLGATE_HOME", scratch.path().join("home"));
+    shell.set_var("TOLLGATE_DATABASE_URL", "");
+    shell.set_var("TOLLGATE_CALLER", "operator");
     shell.set_var("TOLLGATE_CACHE", scratch.path().join("cache"));
     shell.write_file(
         "statement.csv",

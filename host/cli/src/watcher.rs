@@ -12,7 +12,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
-const LOOK_EVERY: Duration = Duration::from_millis(1);
+/// Unoptimised, no call would be quick, and the tests would never see one.
+const LOOK_EVERY: Duration = Duration::from_millis(if cfg!(debug_assertions) { 10 } else { 1 });
 /// After so many looks at no work, the watcher sleeps until there is some.
 const IDLE_LOOKS: u32 = 8;
 

@@ -15,10 +15,6 @@ use crate::seat::Seat;
 
 /// The most fresh instances, and the most used ones.
 const DEPTH: usize = 8;
-fn depth() -> usize {
-    static D: OnceLock<usize> = OnceLock::new();
-    *D.get_or_init(|| std::env::var("TG_DEPTH").map_or(DEPTH, |it| it.parse().unwrap_or(8)))
-}
 /// An instance that has grown past this is freed at once, since it may wait long for others.
 const MOST_KEPT_BYTES: usize = 4 << 20;
 
@@ -54,7 +50,7 @@ impl Stock {
 
     /// It grows with the streak, so that calls which take turns waste little.
     fn wanted(&self) -> usize {
-        (self.streak / 2).min(depth())
+        (self.streak / 2).min(DEPTH)
     }
 }
 

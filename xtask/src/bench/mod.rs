@@ -84,7 +84,8 @@ impl Bench {
         command
             .args(words)
             .current_dir(scratch)
-            .env_remove("TOLLGATE_CALLER");
+            .env_remove("TOLLGATE_CALLER")
+            .env_remove("TOLLGATE_DATABASE_URL");
         command
             .env("TOLLGATE_HOME", self.home(home))
             .env("TOLLGATE_CACHE", scratch.join("cache"));

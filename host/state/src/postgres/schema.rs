@@ -5,7 +5,7 @@ use tollgate_policy::{Code, Error, Result};
 use super::connection::Connection;
 
 /// Each takes the database from the version before it. A released one never changes.
-const MIGRATIONS: [&str; 1] = [include_str!("1.sql")];
+const MIGRATIONS: [&str; 2] = [include_str!("1.sql"), include_str!("2.sql")];
 
 /// A failure leaves a transaction open, so the connection must then be dropped.
 pub(super) fn migrate(connection: &Connection) -> Result<()> {

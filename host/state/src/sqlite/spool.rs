@@ -154,7 +154,7 @@ fn chained_bytes(connection: &Pooled, name: &str) -> Result<u64> {
 }
 
 fn append(connection: &Pooled, rests: &[Rest]) -> rusqlite::Result<()> {
-    connection.run("DELETE FROM spools WHERE true", [])?;
+    connection.run("DELETE FROM spools", [])?;
     let mut entries = Vec::new();
     for rest in rests {
         let end = (rest.start + rest.lines.len() as u64).cast_signed();

@@ -9,6 +9,7 @@ mod peers;
 #[allow(dead_code, reason = "the black-box tests use the rest")]
 mod postgres;
 mod server;
+mod spools;
 
 use std::num::NonZeroU32;
 use std::ops::Deref;
