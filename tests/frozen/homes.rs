@@ -34,6 +34,7 @@ fn each_releases_home_opens_whole() {
         copy_privately(&frozen, "tollgate.toml", &home);
         copy_privately(&frozen, "secret.key", &home);
         check(&home, &frozen);
+        check_reinstalling(&home);
     }
 }
 
@@ -99,6 +100,16 @@ fn check_rules(home: &Home) {
     assert_eq!(home.installed()[0]["name"], "adder");
     let secrets = home.run(&["secret", "list", "kiosk"]).value()["credentials"].take();
     assert_eq!([&secrets[0]["name"], &secrets[0]["state"]], ["key", "held"]);
+}
+
+/// The same bundle is no new release, in whichever form its manifest was stored.
+fn check_reinstalling(home: &Home) {
+    let database = rusqlite::Connection::open(home.path().join("tollgate.db")).unwrap();
+    let sql = "SELECT bytes FROM blobs WHERE substr(bytes, 1, 4) = x'0061736d'";
+    let bundle: Vec<u8> = database.query_row(sql, [], |row| row.get(0)).unwrap();
+    let file = home.write("adder.wasm", bundle);
+    let review = home.run(&["plugin", "install", &file, "--effects", "commit"]);
+    assert_eq!(review.value()["changed"], false);
 }
 
 /// With the token that the release gave out.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Freezes a small home as homes/VERSION, which homes.rs then opens in every later Tollgate. Run it
-# once for each release that changes a stored format, and never for a version that is there:
+# Freezes a small home as homes/VERSION-FORMAT, which homes.rs then opens in every later Tollgate. Run it
+# once for each release that changes a stored format, and never for one that is there:
 #
 #     tests/frozen/make-home.sh target/release/tollgate
 #
@@ -12,8 +12,7 @@ if [[ ${1-} != --inside ]]; then
   exec unshare --user --map-root-user --mount --uts "$0" --inside "$(realpath "$1")"
 fi
 program=$2
-out=$(realpath "$(dirname "$0")")/homes/$("$program" --version | cut -d ' ' -f 2)
-[[ ! -e $out ]] || { echo "$out is frozen already" >&2; exit 1; }
+homes=$(realpath "$(dirname "$0")")/homes
 
 hostname office
 mount -t tmpfs none /srv
@@ -78,7 +77,8 @@ dump() {
   echo "PRAGMA user_version = $(sqlite3 "$1" 'PRAGMA user_version');"
   echo "PRAGMA journal_mode = $(sqlite3 "$1" 'PRAGMA journal_mode');"
 }
-mkdir -p "$out"
+out=$homes/$("$program" --version | cut -d ' ' -f 2)-$(sqlite3 home/tollgate.db 'PRAGMA user_version')
+mkdir "$out"
 dump home/tollgate.db > "$out/tollgate.sql"
 dump backup.db > "$out/backup.sql"
 install -m 644 home/tollgate.toml home/secret.key archive.jsonl "$out"

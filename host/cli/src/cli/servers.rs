@@ -51,6 +51,8 @@ impl Mcp {
         let caller = context.narrowed_to()?.unwrap_or_else(CallerName::agent);
         let session = context.gate()?.caller(caller, Front::Mcp);
         let session = self.lending.to(session, context)?;
+        // The catalog is read here, while the engine starts. A fault in it is each request's to report.
+        drop(session.edition());
         let serving = mcp::stdio::serve(session, layout(self.flat));
         serve(context.gate()?, serving)
     }
