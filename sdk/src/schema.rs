@@ -1,15 +1,22 @@
 //! JSON Schemas in the dialect that MCP clients accept: inlined, and with no Rust-only formats.
 
 use schemars::generate::SchemaSettings;
-use schemars::transform::RecursiveTransform;
+use schemars::transform::{RecursiveTransform, transform_subschemas};
 use schemars::{JsonSchema, Schema};
 use serde_json::{Value, json};
+
+const COMBINATIONS: [&str; 3] = ["oneOf", "anyOf", "allOf"];
 
 /// An unknown argument is refused, at any depth, so that a misspelt one is never ignored.
 pub fn input_schema<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft2020_12().for_deserialize();
-    let mut schema = generate::<T>(settings.with_transform(RecursiveTransform(close)));
-    if schema.get("properties").is_none() && schema.get("additionalProperties").is_none() {
+    let mut schema = generate::<T>(settings.with_transform(close));
+    let keywords = [
+        "properties",
+        "additionalProperties",
+        "unevaluatedProperties",
+    ];
+    if keywords.iter().all(|keyword| schema.get(keyword).is_none()) {
         schema["properties"] = json!({});
         schema["additionalProperties"] = json!(false);
     }
@@ -33,12 +40,37 @@ fn generate<T: JsonSchema>(mut settings: SchemaSettings) -> Value {
 }
 
 fn close(schema: &mut Schema) {
-    let combined = ["oneOf", "anyOf", "allOf"].map(|key| schema.get(key).is_some());
-    if schema.get("properties").is_some()
-        && schema.get("additionalProperties").is_none()
-        && !combined.contains(&true)
-    {
+    let has = |keyword: &str| schema.get(keyword).is_some();
+    let is_combined = COMBINATIONS.into_iter().any(has);
+    let is_decided = has("additionalProperties") || has("unevaluatedProperties");
+    // A struct with a flattened enum. A variant that was closed would refuse the struct's own fields.
+    if is_combined && schema.get("type").is_some_and(|kind| kind == "object") {
+        if !is_decided {
+            schema.insert("unevaluatedProperties".to_owned(), json!(false));
+        }
+        return close_members(schema);
+    }
+    if has("properties") && !is_combined && !is_decided {
         schema.insert("additionalProperties".to_owned(), json!(false));
+    }
+    transform_subschemas(&mut close, schema);
+}
+
+/// Closes the values that an object or any of its variants holds, and leaves the variants open.
+fn close_members(schema: &mut Schema) {
+    for (keyword, value) in schema.as_object_mut().into_iter().flatten() {
+        let (parts, change): (Vec<&mut Value>, fn(&mut Schema)) = match (keyword.as_str(), value) {
+            ("properties", Value::Object(members)) => (members.values_mut().collect(), close),
+            ("additionalProperties" | "unevaluatedProperties", others) => (vec![others], close),
+            (keyword, Value::Array(variants)) if COMBINATIONS.contains(&keyword) => {
+                (variants.iter_mut().collect(), close_members)
+            }
+            _ => continue,
+        };
+        parts
+            .into_iter()
+            .flat_map(<&mut Schema>::try_from)
+            .for_each(change);
     }
 }
 
@@ -60,4 +92,57 @@ pub(crate) fn unwrapped(comment: &str) -> String {
     let joined = paragraphs.filter(|lines| !lines.is_empty());
     let joined: Vec<String> = joined.map(|lines| lines.join(" ")).collect();
     joined.join("\n\n")
+}
+
+#[cfg(test)]
+#[allow(dead_code, reason = "only the types' schemas are used")]
+mod tests {
+    use super::*;
+
+    #[derive(JsonSchema)]
+    struct Address {
+        town: String,
+    }
+
+    #[derive(JsonSchema)]
+    #[serde(tag = "by")]
+    enum Delivery {
+        Post { to: Address },
+        Hand,
+    }
+
+    #[test]
+    fn a_struct_with_a_flattened_enum_is_closed_as_a_whole() {
+        #[derive(JsonSchema)]
+        struct Order {
+            item: String,
+            #[serde(flatten)]
+            delivery: Delivery,
+        }
+        #[derive(JsonSchema)]
+        struct Bare {
+            #[serde(flatten)]
+            delivery: Delivery,
+        }
+        for schema in [input_schema::<Order>(), input_schema::<Bare>()] {
+            let post = &schema["oneOf"][0];
+            assert_eq!(schema["unevaluatedProperties"], false, "{schema}");
+            assert_eq!(schema.get("additionalProperties"), None);
+            assert_eq!(post.get("additionalProperties"), None);
+            assert_eq!(post["properties"]["to"]["additionalProperties"], false);
+        }
+    }
+
+    #[test]
+    fn each_variant_of_an_enum_that_is_a_field_is_closed() {
+        #[derive(JsonSchema)]
+        struct Order {
+            delivery: Delivery,
+        }
+        let schema = input_schema::<Order>();
+        let post = &schema["properties"]["delivery"]["oneOf"][0];
+        for object in [&schema, post, &post["properties"]["to"]] {
+            assert_eq!(object["additionalProperties"], false, "{object}");
+        }
+    }
 }
