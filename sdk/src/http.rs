@@ -65,8 +65,11 @@ impl Request {
         })
     }
 
-    /// Adds a parameter to the URL, escaped.
+    /// Adds a parameter to the URL, escaped, and drops any fragment, which is never sent.
     pub fn query(mut self, name: &str, value: &str) -> Request {
+        if let Some(fragment) = self.0.url.find('#') {
+            self.0.url.truncate(fragment);
+        }
         let joint = if self.0.url.contains('?') { '&' } else { '?' };
         self.0.url += &format!("{joint}{}={}", encoded(name), encoded(value));
         self
@@ -190,5 +193,21 @@ impl From<wit::Response> for Response {
             headers: headers.map(|it| (it.name, it.value)).collect(),
             body: response.body,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_parameter_is_not_lost_in_a_fragment() {
+        let request = get("https://example.com/a#b?c")
+            .query("town", "Köln #1")
+            .query("days", "2");
+        assert_eq!(
+            request.url(),
+            "https://example.com/a?town=K%C3%B6ln%20%231&days=2"
+        );
     }
 }
