@@ -101,14 +101,18 @@ pub mod store {
         Ok(())
     }
 
+    /// A batch that is refused changes nothing.
     pub fn append(entries: &[Entry]) -> Result<()> {
-        for Entry { key, value } in entries.iter().cloned() {
-            if with(Space::Sealed, |map| map.contains_key(&key)) {
-                return Err(Error::new("already_exists", format!("{key} is sealed")).into());
+        with(Space::Sealed, |sealed| {
+            let mut added = BTreeMap::new();
+            for Entry { key, value } in entries {
+                if sealed.contains_key(key) || added.insert(key.clone(), value.clone()).is_some() {
+                    return Err(Error::new("already_exists", format!("{key} is sealed")).into());
+                }
             }
-            with(Space::Sealed, |map| map.insert(key, value));
-        }
-        Ok(())
+            sealed.extend(added);
+            Ok(())
+        })
     }
 }
 
@@ -144,15 +148,16 @@ pub mod files {
         })
     }
 
-    fn describe(path: &Path) -> io::Result<Metadata> {
-        let found = fs::metadata(path)?;
+    fn describe(path: &Path, found: io::Result<fs::Metadata>) -> io::Result<Metadata> {
+        let found = found?;
         let age = found.modified()?.duration_since(std::time::UNIX_EPOCH);
         Ok(Metadata {
             name: path.file_name().unwrap_or_default().display().to_string(),
-            kind: if found.is_dir() {
-                Kind::Folder
-            } else {
-                Kind::File
+            kind: match found.file_type() {
+                kind if kind.is_file() => Kind::File,
+                kind if kind.is_dir() => Kind::Folder,
+                kind if kind.is_symlink() => Kind::Link,
+                _ => Kind::Other,
             },
             size: found.len(),
             modified: age.ok().map(|age| age.as_millis() as u64),
@@ -164,11 +169,12 @@ pub mod files {
     }
 
     pub fn stat(path: &str) -> Result<Metadata> {
-        at(path, describe(Path::new(path)))
+        at(path, describe(Path::new(path), fs::metadata(path)))
     }
 
     pub fn list_folder(path: &str) -> Result<Vec<Metadata>> {
-        let entries = at(path, fs::read_dir(path))?.map(|entry| describe(&entry?.path()));
+        let entries = at(path, fs::read_dir(path))?
+            .map(|entry| entry.and_then(|it| describe(&it.path(), it.metadata())));
         let mut entries: Vec<Metadata> = at(path, entries.collect())?;
         entries.sort_by(|left, right| left.name.cmp(&right.name));
         Ok(entries)

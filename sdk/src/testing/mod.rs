@@ -29,10 +29,10 @@ thread_local! {
     static WORLD: RefCell<World> = RefCell::default();
 }
 
-/// Calls `tool.action` of the crate's `PLUGIN` with JSON, as the host would. If it fails, the store
-/// is left as it was.
+/// Calls `tool.action` of the crate's `PLUGIN` with JSON, as the host would. An alias will do, or a
+/// tool's name for its default or only action. If it fails, the store is left as it was.
 pub fn call(plugin: &Plugin, address: &str, arguments: Value) -> Result<Value> {
-    let (tool, action) = address.split_once('.').unwrap_or((address, address));
+    let (tool, action) = resolve(plugin, address);
     let before = WORLD.with_borrow(World::clone);
     let result = plugin.call(tool, action, &arguments.to_string());
     let result = result.inspect_err(|_| WORLD.set(before))?;
@@ -41,8 +41,20 @@ pub fn call(plugin: &Plugin, address: &str, arguments: Value) -> Result<Value> {
 
 /// Plans `tool.action` with JSON, as the host would before it asks for approval.
 pub fn plan(plugin: &Plugin, address: &str, arguments: Value) -> Result<Plan> {
-    let (tool, action) = address.split_once('.').unwrap_or((address, address));
+    let (tool, action) = resolve(plugin, address);
     plugin.plan(tool, action, &arguments.to_string())
+}
+
+fn resolve<'a>(plugin: &Plugin, address: &'a str) -> (&'a str, &'a str) {
+    for tool in plugin.tools {
+        for action in tool.actions {
+            let is_default = action.is_default || tool.actions.len() == 1;
+            if action.aliases.contains(&address) || (is_default && tool.name == address) {
+                return (tool.name, action.name);
+            }
+        }
+    }
+    address.split_once('.').unwrap_or((address, address))
 }
 
 /// The content of an artifact that this thread made.

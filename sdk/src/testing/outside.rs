@@ -78,6 +78,7 @@ impl Outside for Nothing {}
 thread_local! {
     static OUTSIDE: RefCell<Rc<dyn Outside>> = RefCell::new(Rc::new(Nothing));
     static LEASES: RefCell<BTreeMap<String, wit::leases::Lease>> = RefCell::default();
+    static EPOCHS: RefCell<BTreeMap<String, u64>> = RefCell::default();
     static EVIDENCE: RefCell<Vec<wit::evidence::Kept>> = RefCell::default();
 }
 
@@ -237,18 +238,24 @@ pub mod adb {
 
 pub mod leases {
     use super::wit::leases::Lease;
-    use super::{Answer, Error, LEASES};
+    use super::{Answer, EPOCHS, Error, LEASES};
     use crate::testing::host::context;
 
     /// Time stands still here, so a lease ends only when it is released.
     pub fn acquire(resource: &str, label: &str, seconds: u32) -> Answer<Lease> {
         check_holder(resource, label)?;
+        let is_new = get(resource)?.is_none();
+        let epoch = EPOCHS.with_borrow_mut(|epochs| {
+            let epoch = epochs.entry(resource.to_owned()).or_default();
+            *epoch += u64::from(is_new);
+            *epoch
+        });
         let lease = Lease {
             resource: resource.to_owned(),
             holder: context::caller(),
             label: label.to_owned(),
             expires_at: context::planned_at() + u64::from(seconds) * 1000,
-            epoch: 1,
+            epoch,
         };
         LEASES.with_borrow_mut(|leases| leases.insert(resource.to_owned(), lease.clone()));
         Ok(lease)
