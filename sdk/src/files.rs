@@ -147,6 +147,35 @@ pub fn read_to_string(path: impl AsRef<str>) -> Result<String> {
         .map_err(|_| Error::new("not_text", format!("{} is not UTF-8 text", path.as_ref())))
 }
 
+/// A text file that a person saved, of at most so many MiB. It may be UTF-8, or UTF-16 with a byte
+/// order mark, as Notepad and Windows PowerShell write it. The mark is dropped. The errors are
+/// `too_large` and `not_text`.
+pub fn read_document(path: impl AsRef<str>, most_mib: u32) -> Result<String> {
+    let path = path.as_ref();
+    if open(path)?.size() > u64::from(most_mib) << 20 {
+        let message = format!("{path} is over {most_mib} MiB, which is the most that it may be");
+        return Err(Error::new("too_large", message));
+    }
+    let message = || format!("{path} is not UTF-8 text. Save it as UTF-8.");
+    decoded(&read(path)?).ok_or_else(|| Error::new("not_text", message()))
+}
+
+fn decoded(bytes: &[u8]) -> Option<String> {
+    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
+        (pairs, []) => char::decode_utf16(pairs.iter().copied().map(unit))
+            .map(Result::ok)
+            .collect(),
+        _ => None,
+    };
+    let text: Option<String> = match bytes {
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).ok().map(str::to_owned),
+    };
+    // UTF-16 with no mark would otherwise pass for UTF-8.
+    text.filter(|text| !text.contains('\0'))
+}
+
 /// What is at a path.
 pub fn stat(path: impl AsRef<str>) -> Result<Metadata> {
     Ok(host::files::stat(path.as_ref())?)
@@ -173,4 +202,35 @@ pub fn rename(from: impl AsRef<str>, to: impl AsRef<str>) -> Result<()> {
 /// [`Step::remove_file`](crate::Step::remove_file).
 pub fn remove(path: impl AsRef<str>) -> Result<()> {
     Ok(host::files::remove(path.as_ref())?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_document_is_decoded_by_its_mark_and_never_by_a_guess() {
+        let (text, marked) = ("prüfen 🧾", "\u{feff}prüfen 🧾");
+        let wide = |text: &str, bytes: fn(u16) -> [u8; 2]| {
+            Vec::from_iter(text.encode_utf16().flat_map(bytes))
+        };
+        let little = wide(marked, u16::to_le_bytes);
+        for saved in [
+            text.as_bytes(),
+            marked.as_bytes(),
+            &little,
+            &wide(marked, u16::to_be_bytes),
+        ] {
+            assert_eq!(decoded(saved).as_deref(), Some(text));
+        }
+        let cut = |bytes: usize| &little[..little.len() - bytes];
+        for saved in [
+            cut(1),
+            cut(2),
+            b"pr\xfcfen",
+            &wide("plain", u16::to_le_bytes),
+        ] {
+            assert_eq!(decoded(saved), None, "{saved:?}");
+        }
+    }
 }

@@ -3,21 +3,10 @@
 use tollgate_sdk::files::{self, Path};
 use tollgate_sdk::{Error, Result};
 
-const LARGEST: u64 = 4 << 20;
+const MOST_MIB: u32 = 4;
 
-/// A file's text. Windows PowerShell writes UTF-16, which its byte order mark gives away.
 pub fn read(path: &Path) -> Result<String> {
-    if files::open(path)?.size() > LARGEST {
-        let message = format!("{path} is over 4 MiB, so it is not the document that is wanted");
-        return Err(Error::new("too_large", message));
-    }
-    match encoding_rs::UTF_8.decode(&files::read(path)?) {
-        (text, _, false) => Ok(text.into_owned()),
-        _ => Err(Error::new(
-            "not_text",
-            format!("{path} is not UTF-8 text. Save it as UTF-8."),
-        )),
-    }
+    files::read_document(path, MOST_MIB)
 }
 
 /// The file that a document names: by its full path, or from the document's folder with either slash.

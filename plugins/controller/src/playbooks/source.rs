@@ -38,19 +38,8 @@ impl Source {
     }
 }
 
-/// Notepad and Windows PowerShell may write UTF-16, which its byte order mark gives away.
 fn text_of(path: &Path) -> Result<String> {
-    if files::open(path)?.size() > LARGEST_SOURCE as u64 {
-        let message = format!("{path} is over 1 MiB, which is the most that a playbook may be");
-        return Err(Error::new("too_large", message));
-    }
-    match encoding_rs::UTF_8.decode(&files::read(path)?) {
-        (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
-        _ => Err(Error::new(
-            "not_text",
-            format!("{path} is not UTF-8 text. Save it as UTF-8."),
-        )),
-    }
+    files::read_document(path, (LARGEST_SOURCE >> 20) as u32)
 }
 
 /// A file name from the playbook's title.
