@@ -3,6 +3,7 @@
 mod adbd;
 mod bench;
 mod checkout;
+mod copying;
 mod demo;
 mod dist;
 mod fuzz;
@@ -10,6 +11,7 @@ mod lint;
 mod mutants;
 mod peers;
 mod release;
+mod running;
 mod soak;
 mod test;
 mod wasm_target;
@@ -33,7 +35,7 @@ Usage: cargo xtask TASK
   mutants [FLAGS] Break each guard of the policy crate, and see that a test fails
   fuzz [TARGET]   Fuzz each parser, or those named. A last number is the seconds for each
   dist [FLAGS]    Make the archive, the installer and the .mcpb. See dist --help
-  release-check   Try `cargo install --git` and the .mcpb, and run the bench
+  release-check   Try `cargo install --git` and the .mcpb, then run soak, mutants, fuzz and bench
   order           Write the linker's order of functions anew, from a profile
   peers           Install the programs that the tests talk to
   wasm-target     Give the Rust toolchain its wasm32-wasip2 target";

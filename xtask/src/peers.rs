@@ -10,6 +10,8 @@ use crate::adbd;
 use crate::checkout::Checkout;
 use crate::lint::js;
 
+pub const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
+
 const PYTHON_PACKAGES: &[&str] = &[
     "beancount==3.2.0",
     "componentize-py==0.25.1",
@@ -118,10 +120,9 @@ fn mcp_judges(checkout: &Checkout) -> Result<()> {
         .run()?)
     })?;
     fill_once(checkout, "mcp", MCP_JUDGES, |shell, folder| {
-        let npm = if cfg!(windows) { "npm.cmd" } else { "npm" };
         Ok(cmd!(
             shell,
-            "{npm} install --prefix {folder} --ignore-scripts --no-audit --no-fund --loglevel error {MCP_JUDGES...}"
+            "{NPM} install --prefix {folder} --ignore-scripts --no-audit --no-fund --loglevel error {MCP_JUDGES...}"
         )
         .run()?)
     })

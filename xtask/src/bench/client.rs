@@ -1,28 +1,22 @@
 //! An MCP client that costs as little as one can, so that the server is what is measured.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
+use crate::running::Running;
+
 pub struct Client {
-    server: Child,
-    output: BufReader<ChildStdout>,
+    server: Running,
     requests: u64,
 }
 
 impl Client {
     pub fn start(command: &mut Command) -> Result<Client> {
-        let mut server = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()?;
-        let output = server.stdout.take().context("no pipe")?;
         let mut client = Client {
-            server,
-            output: BufReader::new(output),
+            server: Running::start(command)?,
             requests: 0,
         };
         let name = json!({ "name": "bench", "version": "1" });
@@ -30,7 +24,9 @@ impl Client {
             "initialize",
             json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": name }),
         )?;
-        client.send("{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}\n")?;
+        client
+            .server
+            .send("{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}\n")?;
         Ok(client)
     }
 
@@ -59,13 +55,8 @@ impl Client {
     }
 
     /// Ends the server as a client does, by closing its input.
-    pub fn hang_up(mut self) -> Result<()> {
-        Ok(self.server.wait().map(drop)?)
-    }
-
-    fn send(&mut self, line: &str) -> Result<()> {
-        let input = self.server.stdin.as_mut().context("no pipe")?;
-        Ok(input.write_all(line.as_bytes())?)
+    pub fn hang_up(self) -> Result<()> {
+        self.server.wait()
     }
 
     fn request(&mut self, method: &str, params: Value) -> Result<(Duration, Value)> {
@@ -74,11 +65,10 @@ impl Client {
             "{}\n",
             json!({ "jsonrpc": "2.0", "id": self.requests, "method": method, "params": params })
         );
-        let (mut line, began) = (String::new(), Instant::now());
-        self.send(&request)?;
+        let began = Instant::now();
+        self.server.send(&request)?;
         let (elapsed, mut response) = loop {
-            line.clear();
-            self.output.read_line(&mut line)?;
+            let line = self.server.read_line()?;
             let (elapsed, message): (_, Value) = (began.elapsed(), line.parse()?);
             // Anything else is a notification.
             if message.get("method").is_none() {
@@ -87,15 +77,8 @@ impl Client {
         };
         ensure!(
             response["result"].is_object() && response["result"]["isError"] != true,
-            "{line}"
+            "{response}"
         );
         Ok((elapsed, response["result"].take()))
-    }
-}
-
-impl Drop for Client {
-    fn drop(&mut self) {
-        let _ = self.server.kill();
-        let _ = self.server.wait();
     }
 }

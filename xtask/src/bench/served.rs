@@ -1,15 +1,14 @@
 //! A server that prints `{"url":…}` when it is ready, and is ended when it is dropped.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 
-use anyhow::{Context, Result};
-use serde_json::Value;
+use anyhow::Result;
 
 use super::Bench;
+use crate::running::Running;
 
 pub struct Served {
-    server: Child,
+    server: Running,
     pub url: String,
 }
 
@@ -19,29 +18,16 @@ impl Served {
     }
 
     pub fn start(command: &mut Command) -> Result<Served> {
-        let mut served = Served {
-            server: command.stdout(Stdio::piped()).spawn()?,
-            url: String::new(),
-        };
-        let mut ready = String::new();
-        BufReader::new(served.server.stdout.take().context("no pipe")?).read_line(&mut ready)?;
-        let ready: Value = ready.parse().context("the server did not start")?;
-        served.url = ready["url"].as_str().context("no URL")?.to_owned();
-        Ok(served)
+        let mut server = Running::start(command)?;
+        let url = server.read_url()?;
+        Ok(Served { server, url })
     }
 
     /// Ends it in good order.
-    pub fn stop(mut self) -> Result<()> {
+    pub fn stop(self) -> Result<()> {
         Command::new("kill")
             .arg(self.server.id().to_string())
             .status()?;
-        Ok(self.server.wait().map(drop)?)
-    }
-}
-
-impl Drop for Served {
-    fn drop(&mut self) {
-        let _ = self.server.kill();
-        let _ = self.server.wait();
+        self.server.wait()
     }
 }

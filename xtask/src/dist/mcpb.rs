@@ -8,8 +8,10 @@ use serde_json::{Value, json};
 use xshell::cmd;
 
 use super::archive;
-use super::payload::{LICENSES, NOTICES, Payload, copy};
+use super::payload::{LICENSES, NOTICES, Payload};
 use crate::checkout::Checkout;
+use crate::copying::copy;
+use crate::peers::NPM;
 
 /// Some releases of Claude Desktop unpack a bundle without its files' modes.
 const LAUNCH: &str = r#"[ -x "$0" ] || /bin/chmod u+x "$0"; exec "$0" "$@""#;
@@ -72,8 +74,7 @@ pub fn check(checkout: &Checkout, bundle: &Path) -> Result<()> {
     }
     shell.change_dir(&tools);
     let ending = if cfg!(windows) { ".cmd" } else { "" };
-    let npm = format!("npm{ending}");
-    cmd!(shell, "{npm} install --ignore-scripts --no-audit --no-fund").run()?;
+    cmd!(shell, "{NPM} install --ignore-scripts --no-audit --no-fund").run()?;
 
     let mcpb = tools.join(format!("node_modules/.bin/mcpb{ending}"));
     let (unpacked, user) = (

@@ -1,7 +1,6 @@
 //! What every package holds, laid out once as the archive has it.
 
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -10,6 +9,7 @@ use xshell::{Shell, cmd};
 
 use super::notices;
 use crate::checkout::Checkout;
+use crate::copying::copy;
 
 pub const NOTICES: &str = "THIRD-PARTY-NOTICES.txt";
 /// The manual and its samples, by their paths in the checkout.
@@ -135,15 +135,4 @@ pub fn members(folder: &Path) -> Result<Vec<Member>> {
         }
     }
     Ok(members)
-}
-
-/// Copies a file, or a folder with all in it.
-pub fn copy(from: &Path, to: &Path) -> Result<()> {
-    if from.is_dir() {
-        let mut members = members(from)?.into_iter();
-        return members.try_for_each(|member| copy(&member.path, &to.join(member.name)));
-    }
-    fs::create_dir_all(to.parent().unwrap_or(to))?;
-    fs::copy(from, to).with_context(|| format!("cannot copy {}", from.display()))?;
-    Ok(())
 }

@@ -1,11 +1,13 @@
 //! Prettier and eslint on all JavaScript, and tsc on the SDK, its template and the console.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
-use xshell::{Shell, cmd};
+use xshell::cmd;
 
 use crate::checkout::Checkout;
+use crate::copying::copy;
+use crate::peers::NPM;
 
 const CONSOLE: &str = "host/cli/src/console/assets";
 const TYPED: [&str; 7] = [
@@ -36,7 +38,7 @@ pub fn run(checkout: &Checkout) -> Result<()> {
     let checked = tools.join("checked");
     shell.remove_path(&checked)?;
     for folder in TYPED {
-        copy_folder(&shell, &checkout.root.join(folder), &checked.join(folder))?;
+        copy(&checkout.root.join(folder), &checked.join(folder))?;
     }
     cmd!(
         shell,
@@ -49,24 +51,12 @@ pub fn run(checkout: &Checkout) -> Result<()> {
 /// Installs the linters, and the packages that drive the console in tests. Gives their folder.
 pub fn node_packages(checkout: &Checkout) -> Result<PathBuf> {
     let (shell, tools) = (checkout.shell()?, checkout.peers.join("js"));
-    copy_folder(&shell, &checkout.root.join("xtask/js"), &tools)?;
-    let _within = shell.push_dir(&tools);
+    copy(&checkout.root.join("xtask/js"), &tools)?;
+    shell.change_dir(&tools);
     let wanted = shell.read_file("package.json")?;
     if shell.read_file("installed.txt").ok().as_ref() != Some(&wanted) {
-        let npm = if cfg!(windows) { "npm.cmd" } else { "npm" };
-        cmd!(shell, "{npm} install --ignore-scripts --no-audit --no-fund").run()?;
+        cmd!(shell, "{NPM} install --ignore-scripts --no-audit --no-fund").run()?;
         shell.write_file("installed.txt", wanted)?;
     }
     Ok(tools)
-}
-
-fn copy_folder(shell: &Shell, from: &Path, to: &Path) -> Result<()> {
-    shell.create_dir(to)?;
-    for path in shell.read_dir(from)? {
-        match path.file_name().filter(|_| path.is_dir()) {
-            Some(name) => copy_folder(shell, &path, &to.join(name))?,
-            None => shell.copy_file(&path, to)?,
-        }
-    }
-    Ok(())
 }

@@ -1,11 +1,12 @@
 //! A client for each way into a server.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Command};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use ureq::http::{Request, Response};
+
+use crate::running::Running;
 
 /// Each method gives the result, or `{"error":…}`.
 pub trait Front {
@@ -19,38 +20,6 @@ pub trait Front {
     }
 }
 
-/// A server, which is ended when this is dropped.
-pub struct Running {
-    child: Child,
-    output: BufReader<ChildStdout>,
-}
-
-impl Running {
-    pub fn start(command: &mut Command) -> Result<Running> {
-        let piped = std::process::Stdio::piped;
-        let mut child = command.stdin(piped()).stdout(piped()).spawn()?;
-        let output = BufReader::new(child.stdout.take().context("no pipe")?);
-        Ok(Running { child, output })
-    }
-
-    pub fn id(&self) -> u32 {
-        self.child.id()
-    }
-
-    pub fn read(&mut self) -> Result<Value> {
-        let mut line = String::new();
-        ensure!(self.output.read_line(&mut line)? > 0, "the server ended");
-        Ok(line.parse()?)
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
-
 #[derive(Clone)]
 pub struct Rest {
     agent: ureq::Agent,
@@ -59,11 +28,11 @@ pub struct Rest {
 }
 
 impl Rest {
-    pub fn new(url: &Value, token: &Value) -> Result<Rest> {
+    pub fn new(url: String, token: &Value) -> Result<Rest> {
         let config = ureq::Agent::config_builder().http_status_as_error(false);
         Ok(Rest {
             agent: config.proxy(None).build().new_agent(),
-            url: url.as_str().context("no URL")?.to_owned(),
+            url,
             bearer: format!("Bearer {}", token.as_str().context("no token")?),
         })
     }
@@ -191,11 +160,10 @@ impl Stdio {
 
 impl Transport for Running {
     fn exchange(&mut self, message: &Value) -> Result<Value> {
-        let input = self.child.stdin.as_mut().context("no pipe")?;
-        input.write_all(format!("{message}\n").as_bytes())?;
+        self.send(&format!("{message}\n"))?;
         let mut response = Value::Null;
         while response["id"] != message["id"] {
-            response = self.read()?;
+            response = self.read_line()?.parse()?;
         }
         Ok(response)
     }

@@ -12,9 +12,10 @@ use serde_json::Value;
 use tempfile::TempDir;
 use xshell::cmd;
 
-use self::fronts::{McpOverHttp, Rest, Running, Stdio};
+use self::fronts::{McpOverHttp, Rest, Stdio};
 use self::usage::Usage;
 use crate::checkout::{Checkout, Profile};
+use crate::running::Running;
 use crate::wasm_target::TARGET;
 
 const STAGES: usize = 10;
@@ -52,7 +53,7 @@ pub fn run(checkout: &Checkout, words: &[&str]) -> Result<()> {
     site.prepare(checkout)?;
     let mut serve = Running::start(&mut site.command(&["serve", "--listen", "127.0.0.1:0"]))?;
     let token = site.run(&["token", "create", "agent"])?;
-    let rest = Rest::new(&serve.read()?["url"], &token["token"])?;
+    let rest = Rest::new(serve.read_url()?, &token["token"])?;
     let mut mcp = Stdio::start(&mut site.command(&["mcp"]))?;
 
     println!("{:>8}  {:<44}mcp", "calls", "serve");
