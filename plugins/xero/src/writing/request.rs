@@ -45,14 +45,15 @@ impl Write {
         records: &[Record],
         key: Key<'_>,
     ) -> Result<Vec<Write>> {
-        let is_single = matches!(resource.collection, "Accounts" | "TrackingCategories");
+        let is_bare = matches!(resource.collection, "Accounts" | "TrackingCategories");
+        let is_single = is_bare || matches!(resource.kind, Kind::TaxRate | Kind::ContactGroup);
         let batches = records.chunks(if is_single { 1 } else { LARGEST_BATCH });
         let writes = batches.enumerate().map(|(number, batch)| {
             let mut request = xero.request("PUT", &path(&resource, &batch[0]));
-            if !is_single && resource.kind != Kind::TaxRate {
+            if !is_single {
                 request = request.query("summarizeErrors", "false");
             }
-            let body = match is_single {
+            let body = match is_bare {
                 true => bare(&batch[0]),
                 false => json!({ resource.collection: batch }),
             };

@@ -266,3 +266,22 @@ fn records_that_go_one_by_one_say_how_far_they_came() {
         json!(["The Code 200 is already in use.", null])
     );
 }
+
+#[test]
+fn tax_rates_and_contact_groups_go_one_to_a_request() {
+    let desk = Desk::new();
+    let rate = |name| json!({ "Name": name, "TaxComponents": [{ "Name": name, "Rate": 2 }] });
+    for (kind, records) in [
+        ("tax_rate", json!([rate("State"), rate("City")])),
+        (
+            "contact_group",
+            json!([{ "Name": "Authors" }, { "Name": "Printers" }]),
+        ),
+    ] {
+        let created = desk.ask("create", json!({ "kind": kind, "records": records }));
+        has(&created, json!({ "created": 2 }));
+        let requests = desk.requests();
+        let writes = requests.iter().filter(|it| it["method"] == "PUT");
+        assert_eq!(writes.count(), 2, "{kind}");
+    }
+}

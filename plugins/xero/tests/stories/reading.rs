@@ -269,3 +269,17 @@ fn a_list_takes_the_statuses_that_only_xero_can_give() {
         says(&desk.requests()[0], status);
     }
 }
+
+#[test]
+fn one_search_reads_at_most_twenty_pages() {
+    let desk = Desk::new();
+    let quotes =
+        |count| json!({ "save": ["Quotes", vec![json!({ "Date": "2025-01-31" }); count]] });
+    let search = json!({ "kind": "quote", "query": "absent" });
+    desk.control(quotes(1999));
+    has(&desk.ask("list", search.clone()), json!({ "count": 0 }));
+    assert_eq!(desk.requests().len(), 20);
+    desk.control(quotes(2));
+    desk.refused("list", search, "too_many_records", "20 pages");
+    assert_eq!(desk.requests().len(), 20);
+}
