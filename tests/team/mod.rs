@@ -1,5 +1,6 @@
 //! A team's server: replicas on a real PostgreSQL, single sign-on, telemetry and backups.
 
+mod addresses;
 mod approvers;
 mod backups;
 mod callers;

@@ -1,22 +1,19 @@
 //! A database's URL, with libpq's meanings.
 
 use tokio_postgres::Config;
-use tokio_postgres::config::{Host, SslMode};
+use tokio_postgres::config::{Host, SslMode, SslNegotiation};
 use tokio_postgres_rustls::MakeRustlsConnect;
 use tollgate_policy::{Code, Error, Result};
-use url::form_urlencoded;
 
+use super::parameters::Parameters;
 use super::{causes, tls};
-
-/// The URL's own parameters come after these, and so win. A server that has vanished is given up
-/// within fifteen seconds.
-const DEFAULTS: &str = "application_name=tollgate&connect_timeout=10\
-    &keepalives_idle=5&keepalives_interval=5&tcp_user_timeout=15000";
 
 #[derive(Clone)]
 pub(super) struct Address {
     pub(super) config: Config,
     pub(super) tls: MakeRustlsConnect,
+    /// Whether to try without TLS where the server refuses the login with it.
+    pub(super) may_go_plain: bool,
 }
 
 /// The URL is never quoted, since it may hold a password.
@@ -26,45 +23,40 @@ pub(super) fn unfit(problem: impl std::fmt::Display) -> Error {
 
 impl Address {
     pub(super) fn parse(url: &str) -> Result<Address> {
-        let misshapen = || unfit("it must read like postgres://USER@HOST/DATABASE");
-        let (start, query) = split(url.trim()).ok_or_else(misshapen)?;
-        let (mut mode, mut roots, mut others) = (None, None, vec![DEFAULTS.to_owned()]);
-        // A plus is no space here, and the parser would take any `@` for the end of a login.
-        for pair in query.replace('+', "%2B").replace('@', "%40").split('&') {
-            let Some((name, value)) = form_urlencoded::parse(pair.as_bytes()).next() else {
-                continue;
-            };
-            match (&*name, &*value) {
-                ("sslmode", _) => mode = Some(value.into_owned()),
-                ("ssl", "true") => mode = Some("require".to_owned()),
-                ("sslrootcert", _) => roots = Some(value.into_owned()),
-                ("keepalives_count", _) => others.push(pair.replacen("count", "retries", 1)),
-                _ => others.push(pair.to_owned()),
-            }
-        }
-        let parsed = format!("{start}?{}", others.join("&")).parse::<Config>();
-        let mut config = parsed.map_err(|cause| unfit(causes(&cause)))?;
-        if config.get_hosts().is_empty() && config.get_hostaddrs().is_empty() {
+        let misshapen = || {
+            unfit(
+                "it must read like postgres://USER@HOST/DATABASE, with any / or @ in a password as %2F or %40",
+            )
+        };
+        let mut parameters = Parameters::of(url.trim()).ok_or_else(misshapen)?;
+        let [hosts, mode, roots] = ["host", "sslmode", "sslrootcert"].map(|it| parameters.take(it));
+        let mut config = parameters.config().map_err(|cause| unfit(causes(&cause)))?;
+        let hosts = match hosts.filter(|it| !it.is_empty()) {
+            Some(hosts) => Vec::from_iter(hosts.split(',').map(str::to_owned)),
+            // TLS needs a name, and an address will do.
+            None => Vec::from_iter(config.get_hostaddrs().iter().map(ToString::to_string)),
+        };
+        if hosts.is_empty() || hosts.iter().any(String::is_empty) {
             return Err(misshapen());
         }
-        if let (None, Ok(password)) = (config.get_password(), std::env::var("PGPASSWORD")) {
+        if ![0, 1, hosts.len()].contains(&config.get_ports().len()) {
+            return Err(unfit("it needs one port, or one for each host"));
+        }
+        for host in hosts {
+            config.host(host);
+        }
+        if config.get_password().is_none_or(<[u8]>::is_empty)
+            && let Ok(password) = std::env::var("PGPASSWORD")
+        {
             config.password(password);
         }
         let tls = secure(&mut config, mode.as_deref(), roots.as_deref())?;
-        Ok(Address { config, tls })
+        Ok(Address {
+            may_go_plain: config.get_ssl_mode() == SslMode::Prefer && roots.is_none(),
+            config,
+            tls,
+        })
     }
-}
-
-/// What comes before the query, and the query. A password may hold a `?`.
-fn split(url: &str) -> Option<(&str, &str)> {
-    let ("postgres" | "postgresql", rest) = url.split_once("://")? else {
-        return None;
-    };
-    let login = rest.split('/').next()?.find('@').unwrap_or_default();
-    Some(match rest[login..].split_once('?') {
-        Some((_, query)) => (&url[..url.len() - query.len() - 1], query),
-        None => (url, ""),
-    })
 }
 
 /// Applies `sslmode` and `sslrootcert`.
@@ -94,13 +86,18 @@ fn secure(
             return Err(unfit(format_args!("sslmode must be {modes}")));
         }
     });
+    let is_direct = config.get_ssl_negotiation() == SslNegotiation::Direct;
+    if is_direct && config.get_ssl_mode() != SslMode::Require {
+        return Err(unfit("sslnegotiation=direct needs sslmode=require or more"));
+    }
     // A server speaks no TLS on its Unix socket, and libpq asks for none there.
     let is_socket = |host: &Host| !matches!(host, Host::Tcp(_));
     if config.get_hostaddrs().is_empty() && config.get_hosts().iter().all(is_socket) {
         config.ssl_mode(SslMode::Disable);
     }
     let checks_name = mode == "verify-full";
-    let roots = (checks_name || file.is_some()).then(|| tls::read_roots(file));
+    let has_roots = (checks_name || file.is_some()) && config.get_ssl_mode() != SslMode::Disable;
+    let roots = has_roots.then(|| tls::read_roots(file));
     tls::connector(roots.transpose()?, checks_name).map_err(unfit)
 }
 
@@ -119,6 +116,28 @@ mod tests {
         let config = config("postgres://ada:wh?o@db.example/books?sslmode=require");
         assert_eq!(config.get_password(), Some(&b"wh?o"[..]));
         assert_eq!(config.get_ssl_mode(), SslMode::Require);
+    }
+
+    #[test]
+    fn an_at_sign_after_the_host_ends_no_login() {
+        let config = config("postgres://[::1]:6432,db.example/a@b");
+        assert_eq!(
+            (config.get_user(), config.get_dbname()),
+            (None, Some("a@b"))
+        );
+        let hosts = ["::1", "db.example"].map(|it| Host::Tcp(it.to_owned()));
+        assert_eq!(config.get_hosts(), hosts);
+        assert_eq!(config.get_ports(), [6432, 5432]);
+    }
+
+    #[test]
+    fn a_slash_in_a_password_is_explained_and_not_quoted() {
+        let error = Address::parse("postgres://ada:hunter/2@db.example/books").err();
+        let message = error.unwrap().message;
+        assert!(
+            message.contains("%2F") && !message.contains("hunter"),
+            "{message}"
+        );
     }
 
     #[test]

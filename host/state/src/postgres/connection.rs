@@ -13,8 +13,12 @@ use futures::channel::oneshot;
 use parking_lot::Mutex;
 use pollster::block_on;
 use tokio::runtime::{Builder, Runtime};
+use tokio_postgres::config::SslMode;
+use tokio_postgres::error::SqlState;
+use tokio_postgres::tls::MakeTlsConnect;
 use tokio_postgres::types::{FromSqlOwned, ToSql};
-use tokio_postgres::{AsyncMessage, Client, Row, Statement};
+use tokio_postgres::{AsyncMessage, Client, Row, Socket, Statement};
+use tokio_postgres_rustls::MakeRustlsConnect;
 use tollgate_policy::{Error, Result};
 
 use super::address::Address;
@@ -37,6 +41,9 @@ static SOCKETS: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
 
 pub(super) type Parameters<'a> = &'a [&'a (dyn ToSql + Sync)];
 
+type Link =
+    tokio_postgres::Connection<Socket, <MakeRustlsConnect as MakeTlsConnect<Socket>>::Stream>;
+
 pub(super) struct Connection {
     pub(super) client: Client,
     statements: Mutex<HashMap<String, Statement>>,
@@ -50,13 +57,13 @@ impl Connection {
     ) -> Result<Connection> {
         let runtime = SOCKETS.as_ref();
         let runtime = runtime.map_err(|cause| Error::io("start the database's thread", cause))?;
-        let (Address { config, tls }, (tell, told)) = (address.clone(), oneshot::channel());
+        let (address, (tell, told)) = (address.clone(), oneshot::channel());
         runtime.spawn(async move {
+            let config = &address.config;
             // `connect_timeout` is for each host, so that a silent one leaves time for the next.
             let hosts = config.get_hosts().len().max(config.get_hostaddrs().len());
             let each = config.get_connect_timeout().unwrap_or(&Duration::MAX);
-            match tokio::time::timeout(each.saturating_mul(hosts as u32), config.connect(tls)).await
-            {
+            match tokio::time::timeout(each.saturating_mul(hosts as u32), connect(&address)).await {
                 Err(_) => {}
                 Ok(Err(cause)) => drop(tell.send(Err(cause))),
                 Ok(Ok((client, mut socket))) => {
@@ -115,6 +122,20 @@ impl Connection {
     ) -> Result<Option<Value>> {
         let row = self.rows(sql, parameters)?.pop();
         row.map(|row| column(&row, 0)).transpose()
+    }
+}
+
+/// A server may offer TLS, and yet admit this user only without it.
+async fn connect(address: &Address) -> Result<(Client, Link), tokio_postgres::Error> {
+    let refused = Some(&SqlState::INVALID_AUTHORIZATION_SPECIFICATION);
+    match address.config.connect(address.tls.clone()).await {
+        Err(first) if address.may_go_plain && first.code() == refused => {
+            let mut plain = address.config.clone();
+            plain.ssl_mode(SslMode::Disable);
+            let second = plain.connect(address.tls.clone()).await;
+            second.map_err(|it| if it.code() == refused { first } else { it })
+        }
+        outcome => outcome,
     }
 }
 

@@ -8,6 +8,7 @@ mod chainer;
 mod connection;
 mod journal;
 mod keeper;
+mod parameters;
 mod pool;
 mod schema;
 mod store;
@@ -233,7 +234,16 @@ fn away(why: impl std::fmt::Display) -> Error {
 
 fn failed(cause: tokio_postgres::Error) -> Error {
     let Some(refusal) = cause.as_db_error() else {
-        return away(causes(&cause));
+        let words = causes(&cause);
+        return match () {
+            () if tls::refused_certificate(&cause) => address::unfit(format_args!(
+                "{words}. The server's certificate must lead to one of the roots, be of version 3, \
+                 be no CA's own, and for verify-full have the host as a subjectAltName"
+            )),
+            // The client's own error has no kind to match.
+            () if words.starts_with("invalid configuration") => address::unfit(words),
+            () => away(words),
+        };
     };
     let (state, words) = (refusal.code().code(), refusal.message());
     match state.split_at_checked(2).unwrap_or_default() {

@@ -6,7 +6,7 @@ use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, Server
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
 use rustls::crypto::{self, WebPkiSupportedAlgorithms};
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::pki_types::{CertificateDer, ServerName, SubjectPublicKeyInfoDer, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
 use tokio_postgres_rustls::MakeRustlsConnect;
@@ -43,7 +43,32 @@ pub(super) fn connector(
     let builder = ClientConfig::builder_with_provider(provider);
     let builder = builder.with_safe_default_protocol_versions()?.dangerous();
     let builder = builder.with_custom_certificate_verifier(Arc::new(verifier));
-    Ok(MakeRustlsConnect::new(builder.with_no_client_auth()))
+    let mut config = builder.with_no_client_auth();
+    // With `sslnegotiation=direct`, the server hangs up on a client that does not name this.
+    config.alpn_protocols = vec![b"postgresql".to_vec()];
+    Ok(MakeRustlsConnect::new(config))
+}
+
+/// Whether a connection failed for the server's certificate, which no retry will change.
+pub(super) fn refused_certificate(error: &tokio_postgres::Error) -> bool {
+    let of_socket = std::error::Error::source(error).and_then(|it| it.downcast_ref());
+    let within = of_socket.and_then(std::io::Error::get_ref);
+    let of_tls = within.and_then(|it| it.downcast_ref());
+    matches!(of_tls, Some(rustls::Error::InvalidCertificate(_)))
+}
+
+/// A certificate's key, even if it is of version 1, which is what OpenSSL 3.0 makes of a request with
+/// no extensions. rustls reads that version only as a root, whose key lacks its outer SEQUENCE.
+fn public_key(certificate: &CertificateDer<'_>) -> Option<SubjectPublicKeyInfoDer<'static>> {
+    let mut store = RootCertStore::empty();
+    store.add(certificate.clone()).ok()?;
+    let content = store.roots.pop()?.subject_public_key_info;
+    let heading = match u16::try_from(content.len()).ok()?.to_be_bytes() {
+        [0, short @ ..0x80] => vec![0x30, short],
+        [0, low] => vec![0x30, 0x81, low],
+        [high, low] => vec![0x30, 0x82, high, low],
+    };
+    Some([&heading[..], &content[..]].concat().into())
 }
 
 #[derive(Debug)]
@@ -91,7 +116,17 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        crypto::verify_tls13_signature(message, certificate, signed, &self.algorithms)
+        match self
+            .roots
+            .is_none()
+            .then(|| public_key(certificate))
+            .flatten()
+        {
+            Some(key) => {
+                crypto::verify_tls13_signature_with_raw_key(message, &key, signed, &self.algorithms)
+            }
+            None => crypto::verify_tls13_signature(message, certificate, signed, &self.algorithms),
+        }
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
