@@ -24,6 +24,7 @@ struct Service {
     is_revoked: bool,
     /// The error with which it answers every request for a token.
     trouble: Option<&'static str>,
+    token_type: Option<&'static str>,
 }
 
 impl Service {
@@ -71,7 +72,7 @@ impl Service {
         reply(
             "200 OK",
             "",
-            &json!({ "access_token": access, "refresh_token": refresh, "expires_in": 1800 })
+            &json!({ "access_token": access, "refresh_token": refresh, "expires_in": 1800, "token_type": self.token_type })
                 .to_string(),
         )
     }
@@ -170,6 +171,7 @@ fn a_login_is_asked_for_first_offers_the_grant_and_ends_in_the_browser() {
 
     let (login, address) = begin(&home, &service, "code=the+code");
     assert_eq!(visit(&format!("{address}-forged")), 404);
+    assert_eq!(visit(&address.replace("/callback", "/other")), 404);
     assert_eq!(visit(&address), 200);
     assert!(login.wait_with_output().unwrap().status.success());
     assert_eq!(fetch(&home, &web.url).value()["got"]["status"], 200);
@@ -243,4 +245,28 @@ fn a_login_outlives_a_refresh_that_fails_for_another_reason_than_its_token() {
     fetch(&home, &web.url).expect(3, "login_required", "Check the app's id");
     service.lock().trouble = None;
     assert_eq!(fetch(&home, &web.url).value()["got"]["status"], 200);
+}
+
+#[test]
+fn a_pasted_address_of_another_place_gives_the_service_no_code() {
+    let (home, web, service) = start();
+    for (own, other) in [("/callback", "/other"), ("127.0.0.1", "books.example")] {
+        let (mut login, address) = begin(&home, &service, "code=the+code");
+        let address = address.replace(own, other);
+        writeln!(login.stdin.as_mut().unwrap(), "{address}").unwrap();
+        let said = String::from_utf8(login.wait_with_output().unwrap().stderr).unwrap();
+        assert!(said.contains("where this login was to end"), "{said}");
+    }
+    assert!(web.heard().is_empty());
+}
+
+#[test]
+fn a_token_that_needs_a_proof_is_never_sent_as_a_bearer_token() {
+    let (home, web, service) = start();
+    service.lock().token_type = Some("bearer");
+    log_in_by_pasting(&home, &service);
+    service.lock().has_expired = true;
+    service.lock().token_type = Some("dpop");
+    fetch(&home, &web.url).expect(3, "login_required", "of the type DPoP");
+    assert_eq!(web.heard().last().unwrap().target(), "/token");
 }

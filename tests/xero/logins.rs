@@ -120,3 +120,13 @@ fn a_missing_scope_is_named() {
     refused.expect(1, "missing_scope", "accounting.invoices");
     assert!(office.requests("/connect/token").is_empty());
 }
+
+#[test]
+fn a_login_that_would_leave_the_machine_unencrypted_is_not_begun() {
+    let home = crate::harness::Home::new();
+    home.configure(
+        "[plugins.xero.settings]\nidentity_url = 'http://login.example'\nclient_id = 'app'",
+    );
+    home.call("ledgerr_xero.get_auth_url", json!({}))
+        .expect(2, "bad_config", "must be https");
+}

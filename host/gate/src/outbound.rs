@@ -12,12 +12,17 @@ use url::{Host, Url};
 const PATIENCE: Duration = Duration::from_secs(5);
 const MOST_BYTES: u64 = 1 << 20;
 
-pub(crate) fn is_loopback(url: &Url) -> bool {
+fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Ipv4(address)) => address.is_loopback(),
         Some(Host::Ipv6(address)) => address.is_loopback(),
         host => host == Some(Host::Domain("localhost")),
     }
+}
+
+/// Whether keys and codes may cross it: it is HTTPS, or does not leave the machine.
+pub(crate) fn is_private(url: &Url) -> bool {
+    url.scheme() == "https" || (url.scheme() == "http" && is_loopback(url))
 }
 
 /// Gives the status, and the body if it is JSON. An error names the origin alone, since a webhook's

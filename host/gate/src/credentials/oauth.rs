@@ -12,6 +12,7 @@ use url::Url;
 
 use super::protocol::{Proof, TokenRequest, Tokens};
 use super::vault::{Held, Record, Vault};
+use crate::outbound::is_private;
 
 /// How long a login may wait for its code.
 pub const LOGIN_PATIENCE: Duration = Duration::from_secs(15 * 60);
@@ -74,6 +75,17 @@ impl Login {
     }
 }
 
+fn check_private(endpoint: &Url) -> Result<()> {
+    if is_private(endpoint) {
+        return Ok(());
+    }
+    let message = format!(
+        "a login at {} would send passwords and tokens unencrypted. Its address must be https.",
+        Origin::of(endpoint)
+    );
+    Err(Error::new(Code::BadConfig, message))
+}
+
 impl Vault<'_> {
     pub(crate) fn oauth(&self, name: &str) -> Result<(&Credential, &OAuth)> {
         let credential = self.authority.reach.wanted.declared.credentials.get(name);
@@ -93,6 +105,7 @@ impl Vault<'_> {
         let mut page = url_of(&oauth.authorize_url)?.ok_or_else(|| {
             self.login_required(name, "it has no login page, so add --client-credentials")
         })?;
+        check_private(&page)?;
         // Servers compare this as text, so it is sent as it was written.
         let redirect_uri = oauth.redirect_uri.as_ref().and_then(|it| it.text(settings));
         let redirect_uri = redirect_uri.or_else(|| choices.redirect_uri.clone().map(String::from));
@@ -182,7 +195,11 @@ impl Vault<'_> {
                     .map(|()| renewed)
             }
             Err(refusal) if refusal.code == Code::LoginFailed => {
-                if refusal.facts["oauth_error"] != "invalid_grant" {
+                if refusal
+                    .facts
+                    .get("oauth_error")
+                    .is_none_or(|it| it != "invalid_grant")
+                {
                     return Err(self.login_required(name, refusal.message.trim_end_matches('.')));
                 }
                 held.login.iter_mut().for_each(|it| it.has_ended = true);
@@ -211,6 +228,7 @@ impl Vault<'_> {
                 format!("{plugin} needs {}", oauth.token_url),
             )
         })?;
+        check_private(&token_url)?;
         let last = record.held.as_ref().and_then(|it| it.login.as_ref());
         let last = last.filter(|it| it.token_url == token_url);
         let client_id = (choices.client_id.clone())

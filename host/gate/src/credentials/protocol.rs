@@ -8,6 +8,10 @@ use serde_json::Value;
 use tollgate_policy::{Code, Error, Origin, Result};
 use url::form_urlencoded::{Serializer, byte_serialize};
 
+/// The types of token that need a proof with each request, or are no access tokens. Servers give
+/// bearer tokens many names of their own, so any other is taken for one.
+const UNUSABLE_TYPES: [&str; 4] = ["DPoP", "PoP", "mac", "N_A"];
+
 /// How a client proves who it is. A request may use only one way.
 #[derive(Clone, Copy)]
 pub(crate) enum Proof<'a> {
@@ -62,6 +66,16 @@ impl Tokens {
         let text = |name: &str| answer[name].as_str().filter(|it| !it.is_empty());
         let access = text("access_token").filter(|_| status == 200);
         let access = access.ok_or_else(|| refusal(server, status, text("error")))?;
+        let stated = text("token_type").unwrap_or_default();
+        if let Some(kind) = UNUSABLE_TYPES
+            .iter()
+            .find(|it| it.eq_ignore_ascii_case(stated))
+        {
+            let message = format!(
+                "{server} gave a token of the type {kind}, and Tollgate sends only bearer tokens."
+            );
+            return Err(Error::new(Code::LoginFailed, message));
+        }
         let seconds = answer["expires_in"].as_u64();
         let seconds = seconds.or_else(|| text("expires_in")?.parse().ok());
         Ok(Tokens {

@@ -11,9 +11,8 @@ use serde_json::Value;
 use tollgate_policy::{Code, Error, Result};
 use url::Url;
 
-use super::config::is_private;
 use super::token::{Key, Token};
-use crate::outbound;
+use crate::outbound::{self, is_private};
 
 /// So long may a key that the provider has withdrawn still be accepted.
 const FRESH: Duration = Duration::from_secs(300);

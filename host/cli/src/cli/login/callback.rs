@@ -12,7 +12,7 @@ use tollgate_gate::LOGIN_PATIENCE;
 use tollgate_gate::policy::{Code, Error, Origin, Result, wording};
 use url::Url;
 
-/// A redirect's query, and the browser that waits to hear how it went, if any.
+/// A redirect's address, and the browser that waits to hear how it went, if any.
 type Arrival = (String, Option<oneshot::Sender<(StatusCode, String)>>);
 
 pub struct Callback {
@@ -85,33 +85,41 @@ impl Callback {
         }
         std::thread::spawn(move || {
             for line in pasted.filter(|it| !it.trim().is_empty()) {
-                let _ = arrive.blocking_send((query_of(&line).to_owned(), None));
+                let _ = arrive.blocking_send((bare(&line).to_owned(), None));
             }
         });
         let state = members(page.query().unwrap_or_default()).remove("state");
         let meant = async {
             loop {
-                let (query, browser) = arrivals.recv().await?;
-                let members = members(&query);
+                let (address, browser) = arrivals.recv().await?;
+                let (place, query) = address.split_once('?').unwrap_or(("", &address));
+                let (members, is_astray) = (members(query), is_astray(&self.url, place));
                 match browser {
                     // Any page can send a browser here, so only the right state ends the wait.
-                    Some(browser) if members.get("state") != state.as_ref() => {
+                    Some(browser) if is_astray || members.get("state") != state.as_ref() => {
                         drop(browser.send((
                             StatusCode::NOT_FOUND,
                             "This is not the login that Tollgate waits for.".to_owned(),
                         )));
                     }
-                    browser => return Some((members, browser)),
+                    browser => return Some((members, is_astray, browser)),
                 }
             }
         };
         let arrived = runtime.block_on(async { tokio::time::timeout(LOGIN_PATIENCE, meant).await });
-        let (members, browser) = arrived.ok().flatten().ok_or_else(|| {
+        let (members, is_astray, browser) = arrived.ok().flatten().ok_or_else(|| {
             Error::new(
                 Code::LoginFailed,
                 "the login was not finished. Begin again.",
             )
         })?;
+        if is_astray {
+            let message = format!(
+                "that address is not {}, where this login was to end. Begin again.",
+                self.url
+            );
+            return Err(Error::new(Code::LoginFailed, message));
+        }
         let outcome = code_and_state(&members).and_then(|(code, state)| finish(code, state));
         if let Some(browser) = browser {
             let _ = browser.send(match &outcome {
@@ -136,17 +144,23 @@ impl Callback {
 /// The answer is plain text, so nothing in a redirect can become a page.
 async fn answer(State(arrive): State<mpsc::Sender<Arrival>>, uri: Uri) -> (StatusCode, String) {
     let (tell, told) = oneshot::channel();
-    let _ = arrive
-        .send((uri.query().unwrap_or_default().to_owned(), Some(tell)))
-        .await;
+    let _ = arrive.send((uri.to_string(), Some(tell))).await;
     told.await
         .unwrap_or_else(|_| (StatusCode::GONE, "The login has ended.".to_owned()))
 }
 
-fn query_of(pasted: &str) -> &str {
+/// Without the quotes of a paste, or a fragment.
+fn bare(pasted: &str) -> &str {
     let address = pasted.trim().trim_matches(['"', '\'', '<', '>']);
-    let address = address.split('#').next().unwrap_or_default();
-    address.split_once('?').map_or(address, |(_, query)| query)
+    address.split('#').next().unwrap_or_default()
+}
+
+/// A code that comes to another place than was asked for may be another service's, which this one
+/// must not be given (RFC 8252, 8.10). A paste may leave the place out.
+fn is_astray(expected: &Url, place: &str) -> bool {
+    let is_whole = place.starts_with('/') || place.contains("://");
+    let is_expected = |it: Url| it.origin() == expected.origin() && it.path() == expected.path();
+    is_whole && !expected.join(place).is_ok_and(is_expected)
 }
 
 fn members(query: &str) -> HashMap<String, String> {
