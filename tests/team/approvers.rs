@@ -263,3 +263,23 @@ fn an_id_token_that_was_issued_to_another_client_opens_no_console() {
         assert_eq!(sign_on_as_seated([&server; 2]).0, status, "{party:?}");
     }
 }
+
+#[test]
+fn the_console_asks_for_openid_whichever_scopes_are_named() {
+    let (Some(issuer), home) = (Issuer::start(), Home::new()) else {
+        return;
+    };
+    let server = Server::start(&home);
+    for (named, asked) in [
+        ("", "openid profile email"),
+        (", scopes = ['groups']", "openid groups"),
+        (", scopes = ['email', 'openid']", "openid email"),
+    ] {
+        let console = format!("'console'{named}");
+        home.configure(&issuer.config(URL).replace("'console'", &console));
+        let departure = json!({ "state": "s", "challenge": "c" });
+        let page = server.post("/console/sign-on", departure).1["page"].take();
+        let (_, query) = page.as_str().unwrap().split_once('?').unwrap();
+        assert_eq!(members(query)["scope"], asked);
+    }
+}

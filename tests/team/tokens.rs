@@ -77,7 +77,7 @@ fn expired_foreign_and_unsigned_tokens_are_refused_with_the_reason() {
         .token(clerk(json!({ "iss": issuer.web.url })));
     for (token, words) in [
         (
-            issuer.token(clerk(json!({ "exp": now - 120 }))),
+            issuer.token(clerk(json!({ "exp": now - 31 }))),
             "has expired",
         ),
         (issuer.token(clerk(json!({ "exp": null }))), "has no exp"),
@@ -118,6 +118,8 @@ fn expired_foreign_and_unsigned_tokens_are_refused_with_the_reason() {
             "{words}: {status} {refusal}"
         );
     }
+    let early = issuer.token(clerk(json!({ "nbf": now + 30 })));
+    assert_eq!(call(&server, &early, "nothing").0, 200);
 }
 
 #[test]
@@ -139,6 +141,7 @@ fn each_kind_of_key_verifies_by_its_own_algorithms_and_no_other() {
 
     let (claims, stranger) = (issuer.claims(clerk(json!({}))), Signer::generate("P-256"));
     let by = |alg: &str, kid: &str| json!({ "alg": alg, "kid": kid });
+    let typed = |typ: &str| json!({ "alg": "ES256", "kid": "shared", "typ": typ });
     let critical = json!({ "alg": "ES256", "kid": "shared", "crit": ["bound"], "bound": true });
     for (signer, header, refusal) in [
         (&rsa, by("RS512", "shared"), None),
@@ -152,6 +155,9 @@ fn each_kind_of_key_verifies_by_its_own_algorithms_and_no_other() {
         (&stranger, by("ES256", "shared"), Some("wrong signature")),
         (&p521, by("ES512", "shared"), Some("ES256, ES384 or EdDSA")),
         (&p256, critical, Some("critical extension")),
+        (&p256, typed("at+jwt"), None),
+        (&p256, typed("application/AT+JWT"), None),
+        (&p256, typed("logout+jwt"), Some("has a typ")),
     ] {
         let (status, answer) = call(&server, &signer.sign(&header, &claims), "nothing");
         let is_right = refusal.map_or(status == 200, |words| {

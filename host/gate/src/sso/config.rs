@@ -8,7 +8,7 @@ use serde_json::Value;
 use tollgate_policy::CallerName;
 use url::Url;
 
-use crate::outbound::is_loopback;
+use crate::outbound::is_private;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -42,6 +42,16 @@ pub(super) struct ConsoleClient {
     pub(super) login_seconds: Option<NonZeroU32>,
 }
 
+impl ConsoleClient {
+    /// Without `openid`, a provider gives no ID token.
+    pub(super) fn scope(&self) -> String {
+        let named = self.scopes.as_ref().map(|it| it.join(" "));
+        let named = named.as_deref().unwrap_or("profile email");
+        let others = named.split_whitespace().filter(|it| *it != "openid");
+        Vec::from_iter(["openid"].into_iter().chain(others)).join(" ")
+    }
+}
+
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Role {
@@ -68,11 +78,6 @@ pub(super) struct Standing {
     pub(super) caller: Option<CallerName>,
     pub(super) is_approver: bool,
     pub(super) is_operator: bool,
-}
-
-/// Keys and codes cross it, so it is HTTPS or does not leave the machine.
-pub(super) fn is_private(url: &Url) -> bool {
-    url.scheme() == "https" || (url.scheme() == "http" && is_loopback(url))
 }
 
 impl SsoConfig {

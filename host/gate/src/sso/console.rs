@@ -58,12 +58,11 @@ impl Gate {
         let published = self.provider.published(&sso.issuer, |_| true)?;
         let page = published.endpoints.authorization_endpoint.clone();
         let mut page = page.ok_or_else(|| lacking("authorization_endpoint"))?;
-        let scopes = client.scopes.as_ref().map(|it| it.join(" "));
         page.query_pairs_mut().extend_pairs([
             ("response_type", "code"),
             ("client_id", &client.client_id),
             ("redirect_uri", sso.url.as_str()),
-            ("scope", scopes.as_deref().unwrap_or("openid profile email")),
+            ("scope", &client.scope()),
             ("state", state),
             ("code_challenge", challenge),
             ("code_challenge_method", "S256"),

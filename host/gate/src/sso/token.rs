@@ -30,7 +30,18 @@ pub(super) struct Token<'a> {
 struct Header {
     alg: Algorithm,
     kid: Option<String>,
+    typ: Option<String>,
     crit: Option<IgnoredAny>,
+}
+
+impl Header {
+    /// The same keys sign logout tokens and the like. RFC 9068 would take `at+jwt` alone, but many
+    /// providers type an access token as a plain JWT.
+    fn is_of_another_use(&self) -> bool {
+        let stated = self.typ.as_deref().unwrap_or("jwt").to_ascii_lowercase();
+        let short = stated.strip_prefix("application/").unwrap_or(&stated);
+        !["at+jwt", "jwt", "jose"].contains(&short)
+    }
 }
 
 impl Key {
@@ -66,6 +77,9 @@ impl<'a> Token<'a> {
             None => Err(refusal("is not signed with RSA, ES256, ES384 or EdDSA")),
             Some(Header { crit: Some(_), .. }) => {
                 Err(refusal("has a critical extension, and Tollgate knows none"))
+            }
+            Some(header) if header.is_of_another_use() => {
+                Err(refusal("has a typ that is neither at+jwt nor JWT"))
             }
             Some(header) => Ok(Token { text, header }),
         }
