@@ -1,6 +1,8 @@
 use std::fs;
 
 use super::User;
+use crate::harness::Outcome;
+use crate::harness::postgres::Postgres;
 
 #[track_caller]
 fn check(client: &str, content: &[u8], words: &str) {
@@ -44,4 +46,35 @@ fn an_unknown_client_is_refused_with_the_known_ones() {
     User::new()
         .setup(&["emacs"])
         .expect(2, "usage", "claude-desktop, claude-code");
+}
+
+#[test]
+fn no_client_is_connected_to_another_database_than_the_shell_has() {
+    let (user, Some(postgres)) = (User::with("cursor", "{}"), Postgres::start()) else {
+        return;
+    };
+    let url = postgres.url().replace('@', ":hunter2@");
+    let setup = |flag: &str| {
+        let mut command = user.command(&["--yes", flag]);
+        Outcome::of(command.env("TOLLGATE_DATABASE_URL", &url))
+    };
+    for (config, words) in [
+        (String::new(), "SQLite"),
+        (format!("database_url = '{url}2'"), "differs"),
+    ] {
+        user.home.configure(&config);
+        let refused = setup("--no-compile");
+        refused.expect(2, "bad_config", words);
+        refused.expect(2, "bad_config", "as database_url");
+        assert!(!refused.stderr.contains("hunter2"), "{refused:?}");
+        assert_eq!(user.text("cursor"), "{}");
+    }
+
+    user.home.configure(&format!("database_url = '{url}'"));
+    setup("--no-compile").value();
+    let connected = user.text("cursor");
+    assert!(connected.contains("tollgate") && !connected.contains("hunter2"));
+    user.home.configure("");
+    setup("--undo").value();
+    assert_eq!(user.text("cursor"), "{}");
 }

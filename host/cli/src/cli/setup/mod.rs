@@ -55,6 +55,9 @@ impl Setup {
     pub fn run(self, context: &Context) -> Result<()> {
         let session = context.session()?;
         let admin = session.admin(if self.undo { "setup --undo" } else { "setup" })?;
+        if !self.undo {
+            server::check_database(session.gate())?;
+        }
         let run = Run {
             server: Server::of(session.gate())?,
             receipts: Receipts::open(session.gate().home())?,
