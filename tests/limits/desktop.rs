@@ -33,11 +33,13 @@ fn a_reading_has_20000_characters_of_a_value_and_500_children_of_an_element() {
     let Some((mut agent, desktop)) = visitor() else {
         return;
     };
-    let text = format!("--entry-text={}YZ", "x".repeat(19_999));
-    let entry = desktop.open("zenity", &["--entry", &text]);
-    let reading = read(&mut agent, &entry, "xxx");
-    let tree = reading["tree"].to_string();
-    assert!(tree.contains("xY") && !tree.contains("YZ"));
+    for (ending, is_cut) in [("é", false), ("éZ", true)] {
+        let text = format!("--entry-text={}{ending}", "x".repeat(19_999));
+        let entry = desktop.open("zenity", &["--entry", &text]);
+        let reading = read(&mut agent, &entry, "xxx");
+        assert!(reading["tree"].to_string().contains("xé\""));
+        assert_eq!(reading["truncated"], is_cut);
+    }
 
     // Each field and its label are two children of one grid.
     let fields = Vec::from_iter((0..251).map(|it| format!("--add-entry=Field {it}")));

@@ -15,7 +15,7 @@ use crate::{Ability, App, Frame, Role, State, Status, Window};
 
 /// So many children of one element are read.
 pub const MOST_CHILDREN: usize = 500;
-/// So much of one element's text is read.
+/// So much of one element's text is kept.
 pub const MOST_CHARACTERS: usize = 20_000;
 
 pub type Handle = <Native as Platform>::Handle;
@@ -39,8 +39,20 @@ pub struct Raw {
     /// The keys that press it.
     pub shortcuts: Vec<Chord>,
     pub children: Vec<Handle>,
-    /// Whether it has more children than those.
+    /// Whether it has more children than those, or a longer value.
     pub is_cut: bool,
+}
+
+impl Raw {
+    /// Cuts its value to [`MOST_CHARACTERS`]. A platform gives at least one more, if there are more.
+    pub fn cut_value(&mut self) {
+        if let Some(value) = &mut self.value
+            && let Some((end, _)) = value.char_indices().nth(MOST_CHARACTERS)
+        {
+            value.truncate(end);
+            self.is_cut = true;
+        }
+    }
 }
 
 /// One thing that a platform does in the background.

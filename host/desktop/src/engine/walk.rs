@@ -27,7 +27,7 @@ pub enum Menus {
 pub struct Walk {
     /// One for each root that is still there, with its position among the roots.
     pub roots: Vec<(usize, Branch)>,
-    /// Whether a long list was read only in part.
+    /// Whether a long list or value was read only in part.
     pub is_cut: bool,
     /// Whether the reading stopped at its limit.
     pub is_unfinished: bool,
@@ -43,6 +43,14 @@ enum Place {
 }
 
 pub fn walk(native: &Native, roots: Vec<Handle>, menus: Menus) -> Result<Walk> {
+    walk_by(|handles| native.describe(handles), roots, menus)
+}
+
+fn walk_by(
+    describe: impl Fn(&[Handle]) -> Result<Vec<Option<Raw>>>,
+    roots: Vec<Handle>,
+    menus: Menus,
+) -> Result<Walk> {
     let mut level = Vec::from_iter((0..).map(Place::Root).zip(roots));
     let mut found: Vec<(Place, Branch)> = Vec::new();
     let (mut is_cut, mut room) = (false, MOST_ELEMENTS);
@@ -52,7 +60,7 @@ pub fn walk(native: &Native, roots: Vec<Handle>, menus: Menus) -> Result<Walk> {
         level.truncate(room);
         room -= level.len();
         let (places, handles): (Vec<_>, Vec<_>) = level.drain(..).unzip();
-        let described = native.describe(&handles)?;
+        let described = describe(&handles)?;
         for ((place, handle), raw) in places.into_iter().zip(handles).zip(described) {
             let Some(mut raw) = raw.filter(|raw| is_wanted(raw, place)) else {
                 continue;
@@ -61,6 +69,7 @@ pub fn walk(native: &Native, roots: Vec<Handle>, menus: Menus) -> Result<Walk> {
             if is_listed && !raw.is_showing {
                 raw.states.insert(State::Folded);
             }
+            raw.cut_value();
             is_cut |= raw.is_cut;
             let children = std::mem::take(&mut raw.children);
             let inside = match (place, raw.role) {
@@ -120,4 +129,43 @@ fn assembled(mut found: Vec<(Place, Branch)>) -> Vec<(usize, Branch)> {
     }
     roots.reverse();
     roots
+}
+
+/// A real app takes many seconds to tell of so many elements.
+#[cfg(test)]
+#[cfg(target_os = "linux")]
+mod tests {
+    use super::*;
+
+    fn handle(number: usize) -> Handle {
+        (number.to_string(), "/element".try_into().unwrap())
+    }
+
+    fn count(branch: &Branch) -> usize {
+        1 + branch.children.iter().map(count).sum::<usize>()
+    }
+
+    /// Reads a tree that is filled level by level, with `width` children to an element. Gives how
+    /// many were read, and whether the reading is unfinished.
+    fn read(elements: usize, width: usize) -> (usize, bool) {
+        let describe = |(number, _): &Handle| {
+            let first = number.parse::<usize>().unwrap() * width + 1;
+            Some(Raw {
+                is_showing: true,
+                children: (first..elements).take(width).map(handle).collect(),
+                ..Raw::default()
+            })
+        };
+        let each = |handles: &[Handle]| Ok(handles.iter().map(describe).collect());
+        let walked = walk_by(each, vec![handle(0)], Menus::All).unwrap();
+        (count(&walked.roots[0].1), walked.is_unfinished)
+    }
+
+    #[test]
+    fn a_reading_has_at_most_5000_elements_and_100_levels() {
+        assert_eq!(read(5000, 500), (5000, false));
+        assert_eq!(read(5001, 500), (5000, true));
+        assert_eq!(read(100, 1), (100, false));
+        assert_eq!(read(101, 1), (100, true));
+    }
 }

@@ -161,7 +161,7 @@ impl Bus {
                 let length = self
                     .property::<i32>(element, TEXT, "CharacterCount")
                     .await?;
-                let end = length.unwrap_or_default().min(MOST_CHARACTERS as i32);
+                let end = length.unwrap_or_default().min(MOST_CHARACTERS as i32 + 1);
                 self.ask(element, TEXT, "GetText", &(0, end)).await
             }
             _ => Ok(None),

@@ -45,7 +45,7 @@ pub fn describe(element: &Element) -> Result<Option<Raw>> {
     let value = element
         .value
         .as_ref()
-        .map(|it| it.chars().take(MOST_CHARACTERS).collect());
+        .map(|it| it.chars().take(MOST_CHARACTERS + 1).collect());
     let (name, value) = match role {
         Role::Text => (element.name.clone().or(value), None),
         _ => (element.name.clone(), value),
