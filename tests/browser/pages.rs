@@ -156,3 +156,21 @@ fn a_click_lands_though_the_page_shifts_as_the_pointer_moves_and_its_box_is_hidd
     agent.clicks("#styled");
     assert_has(agent.outline(), r#""Styled" [checked"#);
 }
+
+#[test]
+fn a_blank_argument_of_a_wait_counts_as_left_out() {
+    let Some(rig) = Rig::new() else { return };
+    let mut agent = rig.agent_at("/booked");
+    for name in ["text", "selector", "url"] {
+        for blank in ["", " \n"] {
+            agent.fails(
+                "wait",
+                json!({ name: blank }),
+                "invalid_arguments",
+                "give text",
+            );
+        }
+    }
+    let gone = json!({ "text": "Never", "selector": "", "url": "", "gone": true });
+    assert_eq!(agent.does("wait", gone)["title"], "Booked");
+}

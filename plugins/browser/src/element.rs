@@ -14,10 +14,13 @@ pub struct Element {
     selector: Option<String>,
 }
 
+/// Some clients fill in every argument, with nothing.
+pub fn given(text: Option<String>) -> Option<String> {
+    text.filter(|it| !it.trim().is_empty())
+}
+
 impl Element {
     pub fn optional(self) -> Result<Option<Target>> {
-        // Some clients fill in every argument, with nothing.
-        let given = |text: Option<String>| text.filter(|it| !it.trim().is_empty());
         match (given(self.reference), given(self.selector)) {
             (Some(_), Some(_)) => Err(Error::bad_argument("ref", "give ref or selector, not both")),
             (Some(reference), None) => Ok(Some(Target::Reference(reference))),

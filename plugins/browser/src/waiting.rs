@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tollgate_sdk::{Error, Result, action, browser, context};
 
+use crate::element::given;
 use crate::standing::Standing;
 
 const USUAL_SECONDS: f64 = 10.0;
@@ -32,6 +33,12 @@ pub struct Wait {
 /// Wait until some text, an element or an address is there, or is gone.
 #[action(effects(observe), timeout_seconds = 130)]
 pub fn wait(wait: Wait) -> Result<Standing> {
+    let wait = Wait {
+        text: given(wait.text),
+        selector: given(wait.selector),
+        url: given(wait.url),
+        ..wait
+    };
     let has_aim = wait.text.is_some() || wait.selector.is_some() || wait.url.is_some();
     let seconds = wait.seconds.or(has_aim.then_some(USUAL_SECONDS));
     let seconds = seconds
