@@ -78,3 +78,29 @@ fn no_client_is_connected_to_another_database_than_the_shell_has() {
     setup("--undo").value();
     assert_eq!(user.text("cursor"), "{}");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn no_server_is_installed_on_another_database_than_the_shell_has() {
+    let (home, Some(postgres)) = (crate::harness::Home::new(), Postgres::start()) else {
+        return;
+    };
+    let dry_run = || {
+        let mut command = home.command(&["call", "ledgrrr_install_plan"]);
+        for variable in [
+            "HOME",
+            "XDG_CONFIG_HOME",
+            "XDG_DATA_HOME",
+            "XDG_RUNTIME_DIR",
+        ] {
+            command.env(variable, home.folder());
+        }
+        let bus = format!("unix:path={}", home.file("bus"));
+        command.env("DBUS_SESSION_BUS_ADDRESS", bus).env("PATH", "");
+        Outcome::of(command.env("TOLLGATE_DATABASE_URL", postgres.url()))
+    };
+    let refusal = dry_run().expect_error("bad_config");
+    assert!(refusal.to_string().contains("as database_url"), "{refusal}");
+    home.configure(&format!("database_url = '{}'", postgres.url()));
+    assert_eq!(dry_run().value()["privilege"], "user");
+}

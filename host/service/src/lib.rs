@@ -5,6 +5,7 @@
 
 mod changes;
 mod config;
+mod database;
 mod detach;
 mod install;
 mod machine;
@@ -18,6 +19,7 @@ pub mod tray;
 use tollgate_policy::Finding;
 
 pub use self::config::Config;
+pub use self::database::check_database;
 pub use self::machine::Machine;
 pub use self::presence::{Attendance, attend_as_server};
 pub use self::survey::Part;

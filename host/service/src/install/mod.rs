@@ -166,6 +166,7 @@ impl Piece {
             },
             Content::Icon(_) => Change::AddIcon { path },
             Content::Entry { launch, by, .. } => {
+                crate::check_database(&launch.home, "the installed programs")?;
                 for named in [&launch.program, &launch.home, &launch.cache] {
                     plain(named)?;
                 }

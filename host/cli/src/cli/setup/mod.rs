@@ -56,7 +56,7 @@ impl Setup {
         let session = context.session()?;
         let admin = session.admin(if self.undo { "setup --undo" } else { "setup" })?;
         if !self.undo {
-            server::check_database(session.gate())?;
+            tollgate_service::check_database(session.gate().home(), "clients")?;
         }
         let run = Run {
             server: Server::of(session.gate())?,

@@ -33,28 +33,6 @@ impl Server {
     }
 }
 
-/// A client would keep other books than this shell does, if only the shell names the database. The URL
-/// is not passed on, since it may hold a password.
-pub fn check_database(gate: &Gate) -> Result<()> {
-    let Some(of_shell) = variable("TOLLGATE_DATABASE_URL") else {
-        return Ok(());
-    };
-    let file = gate.home().join("tollgate.toml");
-    let text = std::fs::read_to_string(&file).unwrap_or_default();
-    let config: toml::Table = toml::from_str(&text).unwrap_or_default();
-    let of_clients = match config.get("database_url").and_then(toml::Value::as_str) {
-        Some(url) if url.trim() == of_shell.trim() => return Ok(()),
-        Some(_) => "the config's database_url, which differs",
-        None => "the home's own SQLite",
-    };
-    let message = format!(
-        "this shell has its database from TOLLGATE_DATABASE_URL. Clients don't get that, so they would use {of_clients}.\n\
-         To give them this database, put its URL in {} as database_url. To connect them all the same, unset the variable.",
-        file.display()
-    );
-    Err(Error::new(Code::BadConfig, message))
-}
-
 /// Whether a command is some copy of Tollgate, and not a program that wraps one.
 pub fn is_tollgate(command: &str) -> bool {
     let name = command.rsplit(['/', '\\']).next().unwrap_or_default();
