@@ -245,3 +245,17 @@ fn an_mcp_client_is_led_to_the_issuer_and_its_session_outlasts_a_token() {
     };
     assert_eq!(["ada", "grace"].map(status), [202, 404]);
 }
+
+#[test]
+fn a_401_names_no_metadata_that_is_of_another_url() {
+    let (home, Some(issuer)) = (Home::new(), Issuer::start()) else {
+        return;
+    };
+    home.configure(&issuer.config(URL));
+    let server = Server::start(&home);
+    let refusal = server.send("GET", "/v1/tools", &[("Authorization", "Bearer a")], b"");
+    assert_eq!(
+        refusal.headers()["www-authenticate"],
+        r#"Bearer realm="tollgate", error="invalid_token""#
+    );
+}

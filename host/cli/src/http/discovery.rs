@@ -6,7 +6,7 @@ use axum::response::Response;
 use axum::{Extension, Json};
 use tollgate_gate::Session;
 
-use super::wire::Answer;
+use super::wire::{Answer, PLAIN_CHALLENGE};
 use crate::blocking::ask;
 
 pub const METADATA: &str = "/.well-known/oauth-protected-resource";
@@ -19,24 +19,21 @@ pub async fn metadata(nobody: Extension<Session>, uri: Uri) -> Answer {
     ))
 }
 
+/// Metadata that a 401 names must be of the very URL that was asked for (RFC 9728, 3.3), and only
+/// `/mcp` has its own.
 pub async fn challenge(nobody: &Session, path: &str, has_token: bool, refusal: &mut Response) {
-    let Ok(Some(url)) = ask(nobody, |it| it.gate().public_url()).await else {
-        return;
-    };
-    let metadata = if path == "/mcp" {
-        MCP_METADATA
-    } else {
-        METADATA
+    let start = match ask(nobody, |it| it.gate().public_url()).await {
+        Ok(Some(url)) if path == "/mcp" => {
+            format!(r#"Bearer resource_metadata="{url}{MCP_METADATA}""#)
+        }
+        _ => PLAIN_CHALLENGE.to_owned(),
     };
     let error = if has_token {
         r#", error="invalid_token""#
     } else {
         ""
     };
-    let challenge = HeaderValue::try_from(format!(
-        r#"Bearer resource_metadata="{url}{metadata}"{error}"#
-    ));
-    if let Ok(challenge) = challenge {
+    if let Ok(challenge) = HeaderValue::try_from(start + error) {
         refusal
             .headers_mut()
             .insert(header::WWW_AUTHENTICATE, challenge);

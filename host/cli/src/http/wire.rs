@@ -24,6 +24,9 @@ impl From<Error> for Failure {
     }
 }
 
+/// RFC 6750 wants at least one parameter.
+pub const PLAIN_CHALLENGE: &str = r#"Bearer realm="tollgate""#;
+
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
         let mut response = (status(&self.0.code), Json(self.0.envelope())).into_response();
@@ -33,7 +36,7 @@ impl IntoResponse for Failure {
             .get("plan")
             .and_then(|plan| plan["id"].as_str());
         let hint = match self.0.code {
-            Code::Unauthorized => Some((header::WWW_AUTHENTICATE, "Bearer".to_owned())),
+            Code::Unauthorized => Some((header::WWW_AUTHENTICATE, PLAIN_CHALLENGE.to_owned())),
             Code::Busy | Code::DatabaseAway => {
                 let seconds = self
                     .0
