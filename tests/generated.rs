@@ -1,27 +1,17 @@
 //! The committed manifests and the reference pages, which `cargo xtask generate` writes.
 
 mod configuration;
+mod limits;
 
 use std::sync::LazyLock;
 
 use serde_json::Value;
 use tollgate_gate::policy::device::DeviceOperation;
-use tollgate_gate::policy::{Code, Fault, Limits, wording};
+use tollgate_gate::policy::{Code, Fault, wording};
 use tollgate_gate::registry::Bundle;
 
 use crate::harness::{Home, Outcome, generated, guests};
 
-const PLUGINS: [&str; 9] = [
-    "ledger",
-    "xero",
-    "quest",
-    "kiosk",
-    "desktop",
-    "browser",
-    "speech",
-    "apps",
-    "controller",
-];
 const NOTICE: &str = "<!-- Written by `cargo xtask generate`. -->";
 const HOSTS_PAGES: &str = "\
 - [Commands](commands.md), and [those for plugins](plugin-commands.md)
@@ -30,16 +20,24 @@ const HOSTS_PAGES: &str = "\
 - [Device operations](device-operations.md)
 ";
 
+/// The built-in plugins, as the build script lists them.
+fn plugins() -> impl Iterator<Item = &'static str> {
+    let script = include_str!("../host/cli/build.rs");
+    let (_, rest) = script.split_once("const PLUGINS").unwrap();
+    let (list, _) = rest.split_once("];").unwrap();
+    list.split('"').skip(1).step_by(2)
+}
+
 /// What each plugin describes, which the committed manifests may not say yet.
-static MANIFESTS: LazyLock<[(&str, Value); PLUGINS.len()]> = LazyLock::new(|| {
-    PLUGINS.map(|name| {
+static MANIFESTS: LazyLock<Vec<(&str, Value)>> = LazyLock::new(|| {
+    Vec::from_iter(plugins().map(|name| {
         let home = Home::new();
         let mut pack = home.command(&["plugin", "pack", "--out", "bundle.wasm"]);
         Outcome::of(pack.arg(guests::built(name))).value();
         let bundle = Bundle::read(&home.folder().join("bundle.wasm")).unwrap();
         let manifest = serde_json::from_slice(bundle.manifest_json().unwrap());
         (name, manifest.unwrap())
-    })
+    }))
 });
 
 #[test]
@@ -85,7 +83,7 @@ fn the_command_reference_is_the_help() {
 }
 
 #[test]
-fn the_error_and_limit_references_are_the_hosts_own_tables() {
+fn the_error_reference_is_the_hosts_own_table() {
     let mut errors = format!(
         "# Error codes\n\n{NOTICE}\n\nA plugin's own codes end the command with status 1.\n\n\
          | Code | Exit status | Meaning |\n|---|---|---|\n"
@@ -99,15 +97,6 @@ fn the_error_and_limit_references_are_the_hosts_own_tables() {
         errors += &format!("| `{code}` | {status} | {meaning} |\n");
     }
     generated::check("docs/reference/errors.md", &errors);
-
-    let mut limits = format!(
-        "# Limits\n\n{NOTICE}\n\nEach can be set under `[limits]` in `tollgate.toml`.\n\n\
-         | Key | Default | Meaning |\n|---|---|---|\n"
-    );
-    for (name, default, meaning) in Limits::ALL {
-        limits += &format!("| `{name}` | {default} | {meaning} |\n");
-    }
-    generated::check("docs/reference/limits.md", &limits);
 }
 
 fn subcommands(help: &str) -> Vec<&str> {

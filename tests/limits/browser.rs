@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::capped::Capped;
-use crate::harness::peers;
+use crate::harness::{eventually, peers};
 use crate::network::web::{Web, reply};
 
 /// An agent whose browser may reach a site where `/KIND/COUNT` has so many things of a kind.
@@ -16,9 +16,15 @@ fn visitor() -> Option<(Capped, Web)> {
                 format!("<iframe id=n{number} width=9 height=9 srcdoc='Frame {number}.'></iframe>")
             }
             "downloads" => format!("<a href=/file/{number} download>File {number}</a>"),
+            "lines" => format!("<script>console.log('Line {number}')</script>"),
             _ => format!("<h1 id=n{number}>{number}</h1>"),
         };
-        let things = String::from_iter((1..=count.parse().unwrap_or(0)).map(thing));
+        let things = match kind {
+            "pixels" => {
+                format!("<body style='margin:0;height:{count}px'><input type=file multiple>")
+            }
+            _ => String::from_iter((1..=count.parse().unwrap_or(0)).map(thing)),
+        };
         reply("200 OK", "Content-Type: text/html\r\n", &things)
     });
     let agent = Capped::built_in(|_| {})?;
@@ -88,5 +94,44 @@ fn a_browser_has_at_most_32_tabs_and_16_waiting_downloads() {
         json!({}),
         "not_found",
         "no download waits",
+    );
+}
+
+#[test]
+fn a_browser_keeps_500_console_lines_uploads_64_files_and_pictures_16384_pixels() {
+    let Some((mut agent, site)) = visitor() else {
+        return;
+    };
+    let page = |path| json!({ "url": format!("{}/{path}", site.url) });
+    agent.allows("browser.open", page("lines/501"));
+    let mut lines = Vec::new();
+    eventually(|| {
+        let console = agent.allows("browser.console", json!({}));
+        lines = console["messages"].as_array().unwrap().clone();
+        (lines.iter().any(|it| it["text"] == "Line 501")).then_some(())
+    });
+    assert_eq!(lines.len(), 500);
+
+    agent.allows("browser.navigate", page("pixels/16385"));
+    agent.allows(
+        "browser.wait",
+        json!({ "selector": "input", "seconds": 100 }),
+    );
+    let whole = json!({ "full_page": true });
+    agent.refuses(
+        "browser.screenshot",
+        whole,
+        "limit_exceeded",
+        "at most 16384",
+    );
+
+    agent.run(&["grant", "browser", "--read", "."]).text();
+    let file = agent.home.write("note.txt", "");
+    let files = |count| json!({ "selector": "input", "paths": vec![&file; count] });
+    agent.stops_at(
+        64,
+        "browser.upload",
+        files,
+        ("invalid_arguments", "64 items"),
     );
 }

@@ -153,3 +153,16 @@ fn a_server_keeps_a_callers_last_hundred_jobs() {
     assert_eq!(code(&jobs[0]), "unknown_id");
     assert!(jobs[1..].iter().all(|id| code(id) == "cancelled"));
 }
+
+#[test]
+fn a_call_opens_512_files_at_once_by_paths_of_4096_bytes() {
+    let Some(mut agent) = Capped::with_plugin("gauge") else {
+        return;
+    };
+    agent.run(&["grant", "gauge", "--read", "."]).value();
+    let path = agent.home.write("note.txt", "");
+    let times = |times| json!({ "path": path, "times": times });
+    agent.stops_at(512, "gauge.open", times, ("limit_exceeded", "512 files"));
+    let padded = |bytes| json!({ "path": format!("{path:/>bytes$}"), "times": 1 });
+    agent.stops_at(4096, "gauge.open", padded, ("not_granted", "4,096 bytes"));
+}

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::MIB;
 use super::capped::Capped;
+use super::{KIB, MIB};
 use crate::harness::adb::Adb;
 use crate::harness::guests;
 
@@ -38,6 +38,42 @@ fn a_commands_output_and_a_forwards_time_are_bounded() {
     let refusal = ("limit_exceeded", "lease_seconds = 86400");
     agent.stops_at(86_400, "courier.operate", forward, refusal);
     assert_eq!(adb.forwards().len(), 1);
+}
+
+#[test]
+fn an_operations_parameters_path_and_listing_are_bounded() {
+    guests::bundle("courier");
+    let Some(adb) = Adb::start() else { return };
+    let Some(mut agent) = Capped::with_plugin("courier") else {
+        return;
+    };
+    let headset = adb.headset();
+    (agent.run(&["grant", "courier", "--device", &headset.serial])).value();
+    let order = |name, path: String| json!({ "serial": headset.serial, "operation": { "name": name, "path": path } });
+
+    headset.write("/sdcard/Many/0", "");
+    let list = |bytes| order("list_files", format!("{:/>bytes$}", "/sdcard/Many"));
+    agent.stops_at(1000, "courier.look", list, ("bad_arguments", "1,000 bytes"));
+    // The parameters are measured before any is read.
+    let longest = 16 * KIB - r#"{"path":""}"#.len();
+    agent.refuses(
+        "courier.look",
+        list(longest),
+        "bad_arguments",
+        "1,000 bytes",
+    );
+    agent.refuses("courier.look", list(longest + 1), "bad_arguments", "16 KiB");
+
+    // Links are quicker to make than files, and a file can have only so many.
+    let folder = headset.path("/sdcard/Many");
+    let file = |number: u32| folder.join(number.to_string());
+    for number in 1..=100_000 {
+        match number % 10_000 {
+            0 => std::fs::write(file(number), "").unwrap(),
+            past => std::fs::hard_link(file(number - past), file(number)).unwrap(),
+        }
+    }
+    agent.refuses("courier.look", list(0), "limit_exceeded", "the device sent");
 }
 
 #[test]

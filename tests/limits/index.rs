@@ -35,6 +35,21 @@ fn each_limit_in_the_reference_names_its_test() {
 }
 
 #[test]
+fn each_fixed_limit_in_the_reference_has_a_row_with_its_figure() {
+    let reference = read("docs/reference/limits.md");
+    let stated = read("tests/limits/stated.md");
+    let fixed = reference.split_once("| Past it |\n|---|---|---|\n");
+    for row in fixed.expect("a table of fixed limits").1.lines() {
+        let cells = Vec::from_iter(row.trim_start_matches("| ").split(" | "));
+        let limit = format!("{}: {}", cells[0], cells[1]);
+        assert!(
+            rows(&stated).any(|(named, _)| named == limit),
+            "tests/limits/stated.md needs a row for {limit:?}"
+        );
+    }
+}
+
+#[test]
 fn each_named_test_exists() {
     let stated = read("tests/limits/stated.md");
     for (limit, test) in rows(&stated).filter(|(_, test)| test.starts_with('`')) {

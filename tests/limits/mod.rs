@@ -8,12 +8,15 @@ mod books;
 mod browser;
 mod calls;
 mod capped;
+mod crowds;
 mod desktop;
 mod devices;
 mod index;
+mod inputs;
 mod keeping;
 mod network;
 mod operator;
+mod patience;
 mod playbooks;
 mod statements;
 

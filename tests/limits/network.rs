@@ -1,16 +1,16 @@
-//! Bodies and messages, with servers on loopback.
+//! Requests and messages, with servers on loopback.
 
 use std::net::TcpListener;
 
 use serde_json::json;
 
-use super::MIB;
 use super::capped::Capped;
+use super::{KIB, MIB};
 use crate::network::web::{Web, reply};
 
 const REFUSAL: (&str, &str) = ("limit_exceeded", "http_body_mib = 1");
 
-fn courier_for(origin: &str) -> Option<Capped> {
+pub fn courier_for(origin: &str) -> Option<Capped> {
     let agent = Capped::with_plugin("courier")?;
     agent.configure("http_body_mib = 1\n[callers.agent]\npre_approved = ['courier.*']");
     agent.run(&["grant", "courier", "--origin", origin]).value();
@@ -58,4 +58,34 @@ fn a_websocket_message_is_bounded_each_way() {
     agent.stops_at(MIB, "courier.speak", |it| say("x".repeat(it)), REFUSAL);
     agent.stops_at(MIB, "courier.speak", |it| say(it.to_string()), REFUSAL);
     assert_eq!(server.join().unwrap(), [MIB, 7, 7]);
+}
+
+#[test]
+fn a_request_has_a_url_of_16_kib_and_32_kib_of_headers_and_follows_5_redirects() {
+    let web = Web::start(|it| match it.target()[1..].parse::<usize>() {
+        Ok(left @ 1..) => reply("302 Found", &format!("Location: /{}\r\n", left - 1), ""),
+        _ => reply("200 OK", "", ""),
+    });
+    let Some(mut agent) = courier_for(&web.url) else {
+        return;
+    };
+    let root = format!("{}/", web.url);
+    let url = |bytes| json!({ "url": format!("{root:x<bytes$}") });
+    agent.stops_at(16 * KIB, "courier.join", url, ("bad_arguments", "16 KiB"));
+    let headers = |bytes: usize| json!({ "url": root, "headers": { "x": "y".repeat(bytes - 1) } });
+    agent.stops_at(
+        32 * KIB,
+        "courier.join",
+        headers,
+        ("bad_arguments", "32 KiB"),
+    );
+    assert_eq!(web.heard().len(), 2);
+
+    let redirects = |count| json!({ "url": format!("{root}{count}") });
+    agent.stops_at(
+        5,
+        "courier.join",
+        redirects,
+        ("too_many_redirects", "5 times"),
+    );
 }

@@ -1,7 +1,9 @@
 //! The cache, a client's config and the console's journal. The large files here are sparse.
 
 use std::fs::{self, File};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
@@ -41,6 +43,39 @@ fn the_cache_holds_at_most_4_gib() {
     install("jotter");
     assert!(sizes().map(|(bytes, _)| bytes).sum::<u64>() < 4 << 30);
     assert_eq!(run(&["call", "diary.recall"]), json!({}));
+}
+
+#[test]
+fn a_compile_clears_away_what_was_left_half_written_over_an_hour_ago() {
+    if !capped::is_possible() {
+        return;
+    }
+    let home = Home::new();
+    let cache = home.path().with_file_name("cache");
+    let compiled = cache.join("compiled");
+    let mut private = fs::DirBuilder::new();
+    private
+        .recursive(true)
+        .mode(0o700)
+        .create(&compiled)
+        .unwrap();
+    let files = [
+        (".tmpAbandoned", 3601),
+        (".tmpBeingWritten", 3000),
+        ("other.cwasm", 3601),
+        ("other.sum", 3601),
+        ("other.lock", 3601),
+    ];
+    for (name, seconds) in files {
+        let written = SystemTime::now() - Duration::from_secs(seconds);
+        let file = File::create(compiled.join(name)).unwrap();
+        file.set_modified(written).unwrap();
+    }
+    let bundle = home.write("notes.wasm", packed(&renamed("diary")));
+    let words = ["plugin", "install", &bundle, "--allow-unsigned", "--yes"];
+    Outcome::of(capped::command(&home, &words).env("TOLLGATE_CACHE", &cache)).value();
+    let remaining = files.map(|(name, _)| compiled.join(name).exists());
+    assert_eq!(remaining, [false, true, true, true, true]);
 }
 
 #[test]

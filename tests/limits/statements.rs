@@ -58,19 +58,33 @@ fn a_pdf_has_at_most_a_million_words() {
     assert_too_large(&mut agent, "wordy.pdf", "1000000 words");
 }
 
-#[test]
-fn a_workbooks_sheets_unpack_to_at_most_1_gib() {
-    const PACK: &str = "import zipfile
+/// A workbook whose one sheet has these parts, a list of bytes in Python, is refused.
+fn assert_sheet_too_large(parts: &str, words: &str) {
+    let pack = format!(
+        "import zipfile
 with zipfile.ZipFile('vast.xlsx', 'w', zipfile.ZIP_DEFLATED, compresslevel=1) as book:
     with book.open('xl/worksheets/sheet1.xml', 'w') as sheet:
-        for part in [b'<row>'.ljust(1 << 20)] * 1024 + [b' ']:
-            sheet.write(part)";
+        for part in {parts}:
+            sheet.write(part)"
+    );
     if !peers::is_there("python3", &["--version"]) {
         return;
     }
     let Some(mut agent) = Capped::reading("ledger") else {
         return;
     };
-    Outcome::of(agent.home.program("python3").args(["-c", PACK])).text();
-    assert_too_large(&mut agent, "vast.xlsx", "1024 MiB");
+    Outcome::of(agent.home.program("python3").args(["-c", &pack])).text();
+    assert_too_large(&mut agent, "vast.xlsx", words);
+}
+
+#[test]
+fn a_workbooks_sheets_unpack_to_at_most_1_gib() {
+    assert_sheet_too_large("[b'<row>'.ljust(1 << 20)] * 1024 + [b' ']", "1024 MiB");
+}
+
+#[test]
+fn a_workbooks_row_unpacks_to_at_most_48_mib() {
+    // It is counted from the end of the 64 KiB in which it begins.
+    let parts = "[b'<row>'.ljust(1 << 16)] + [b' ' * (1 << 20)] * 48 + [b' ']";
+    assert_sheet_too_large(parts, "a row is larger than 48 MiB");
 }

@@ -7,7 +7,7 @@ mod network;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tollgate_sdk::{Error, Result, action, evidence, tools};
+use tollgate_sdk::{Error, Plan, Result, action, evidence, tools};
 
 /// What every action gives.
 #[derive(Serialize, JsonSchema)]
@@ -40,6 +40,15 @@ struct Calling {
 #[action(effects(observe))]
 fn ask(calling: Calling) -> Result<Got> {
     got(tools::call::<Value>(&calling.address, &calling.arguments)?)
+}
+
+/// Under any other tool's name it only asks, so that copies of it can make a chain.
+fn ask_as(_tool: &str, _action: &str, calling: Value) -> Result<Value> {
+    Ok(ask(serde_json::from_value(calling)?)?.got)
+}
+
+fn plan_nothing(tool: &str, _action: &str, _arguments: Value) -> Result<Plan> {
+    Err(Error::new("no_plan", format!("{tool} only asks")))
 }
 
 /// Call another action, with the class `record`, and then fail.
@@ -79,6 +88,7 @@ tollgate_sdk::plugin! {
             },
         },
     };
+    otherwise ask_as, plan_nothing;
 
     /// Does as it is told.
     tool courier {

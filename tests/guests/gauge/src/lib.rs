@@ -47,6 +47,13 @@ struct Scattering {
     bytes: usize,
 }
 
+#[derive(Deserialize, JsonSchema)]
+struct Opening {
+    /// Plain text, so that the host does not tidy it on the way in.
+    path: String,
+    times: usize,
+}
+
 /// Say how long a text is.
 #[action]
 fn take(Text { text }: Text) -> Result<Said> {
@@ -114,6 +121,13 @@ fn keys() -> Result<Said> {
     said(lines.collect::<Result<String>>()?)
 }
 
+/// Have a file open so many times at once.
+#[action(effects(observe))]
+fn open(Opening { path, times }: Opening) -> Result<Said> {
+    let open = (0..times).map(|_| files::open(&path));
+    said(open.collect::<Result<Vec<_>>>()?.len().to_string())
+}
+
 /// Lease a device.
 #[action(effects(record))]
 fn lease(Time { seconds }: Time) -> Result<Said> {
@@ -152,5 +166,5 @@ tollgate_sdk::plugin! {
     plugin "gauge" uses [store, files, artifacts, evidence, leases];
 
     /// Takes as much as it is told.
-    tool gauge { take, give, hold, say, wait, linger, attach, draw, put, keys, lease, scatter }
+    tool gauge { take, give, hold, say, wait, linger, attach, draw, put, keys, open, lease, scatter }
 }
