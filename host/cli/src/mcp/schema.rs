@@ -66,19 +66,33 @@ fn make_plain(schema: &mut Value) {
 /// The schema itself, with the properties of any alternatives at its top moved up in their place.
 pub fn portable(schema: &Value) -> Value {
     let mut portable = schema.clone();
-    let gathered = properties(schema)
-        .into_iter()
-        .map(|(name, it)| (name.clone(), it.clone()));
+    let gathered = properties(schema);
     if let Some(members) = portable.as_object_mut() {
         members.retain(|keyword, _| !ALTERNATIVES.contains(&keyword.as_str()));
         let listed = members.entry("properties").or_insert_with(|| json!({}));
         if let Some(listed) = listed.as_object_mut() {
-            for (name, property) in gathered {
-                listed.entry(name).or_insert(property);
+            for (name, _) in &gathered {
+                listed
+                    .entry(*name)
+                    .or_insert_with(|| any_form_of(name, &gathered));
             }
         }
     }
     plain(portable)
+}
+
+/// Alternatives may each give a property a schema of their own, as they do an enum's tag.
+fn any_form_of(name: &str, properties: &[(&String, &Value)]) -> Value {
+    let mut forms = Vec::new();
+    for (known, form) in properties {
+        if *known == name && !forms.contains(form) {
+            forms.push(*form);
+        }
+    }
+    match forms.as_slice() {
+        [only] => (*only).clone(),
+        several => json!({ "anyOf": several }),
+    }
 }
 
 /// The arguments' names, as in `path, preview?`.
@@ -88,7 +102,9 @@ fn signature(schema: &Value) -> String {
             .as_array()
             .is_some_and(|all| all.iter().any(|it| it == name))
     };
+    let mut seen = std::collections::BTreeSet::new();
     let names = properties(schema).into_iter().map(|(name, _)| name);
+    let names = names.filter(|name| seen.insert(*name));
     wording::listed(names.map(|name| format!("{name}{}", if is_required(name) { "" } else { "?" })))
 }
 
@@ -263,5 +279,18 @@ mod tests {
         let schema = json!({ "type": "object", "oneOf": [{ "properties": { "id": { "type": "string" } } }] });
         let expected = json!({ "type": "object", "properties": { "id": { "type": "string" } } });
         assert_eq!(portable(&schema), expected);
+    }
+
+    #[test]
+    fn a_property_that_alternatives_share_may_take_the_form_of_any() {
+        let note = json!({ "type": "string" });
+        let variant = |by: &str| json!({ "properties": { "by": { "const": by }, "note": note } });
+        let schema = json!({ "type": "object", "oneOf": [variant("post"), variant("hand")] });
+        let by = json!({ "anyOf": [{ "const": "post" }, { "const": "hand" }] });
+        assert_eq!(
+            portable(&schema)["properties"],
+            json!({ "by": by, "note": note })
+        );
+        assert_eq!(signature(&schema), "by?, note?");
     }
 }
