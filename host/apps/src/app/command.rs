@@ -2,14 +2,13 @@
 
 use std::marker::PhantomData;
 
-use schemars::generate::SchemaSettings;
-use schemars::transform::RecursiveTransform;
-use schemars::{JsonSchema, Schema};
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::Sender;
 
+use super::schema;
 use crate::Failure;
 
 type Handler = Box<dyn Fn(&str, &Call) -> Result<Value, Failure> + Send + Sync>;
@@ -83,14 +82,12 @@ impl<Input: DeserializeOwned + JsonSchema> Command<Input> {
         effects: impl IntoIterator<Item = Effect>,
         run: impl Fn(Input, &Call) -> Result<Output, Failure> + Send + Sync + 'static,
     ) -> Command<Input> {
-        let settings = SchemaSettings::draft2020_12;
-        let closed = settings().with_transform(RecursiveTransform(close));
-        let output = schema_of::<Output>(settings().for_serialize());
+        let output = schema::of_output::<Output>();
         let listed = json!({
             "name": name,
             "description": description,
             "effects": Vec::from_iter(effects),
-            "input": schema_of::<Input>(closed),
+            "input": schema::of_input::<Input>(),
             "output": (output["type"] == "object").then_some(&output),
         });
         let run = move |arguments: &str, call: &Call| {
@@ -132,31 +129,4 @@ fn parse<Input: DeserializeOwned>(arguments: &str) -> Result<Input, Failure> {
     let arguments = Some(arguments).filter(|it| !it.trim().is_empty());
     serde_json::from_str(arguments.unwrap_or("{}"))
         .map_err(|cause| Failure::new("invalid_arguments", cause.to_string()))
-}
-
-fn schema_of<Shape: JsonSchema>(settings: SchemaSettings) -> Value {
-    let settings = settings.with(|it| (it.inline_subschemas, it.meta_schema) = (true, None));
-    let settings = settings.with_transform(RecursiveTransform(drop_numeric_format));
-    let mut schema = settings.into_generator().into_root_schema_for::<Shape>();
-    schema.remove("title");
-    schema.to_value()
-}
-
-/// Formats such as `uint32` are Rust's alone, and strict MCP clients reject them.
-fn drop_numeric_format(schema: &mut Schema) {
-    let format = schema.get("format").and_then(Value::as_str);
-    let kind = format.map(|it| it.trim_end_matches(|last: char| last.is_ascii_digit()));
-    if matches!(kind, Some("int" | "uint" | "float" | "double")) {
-        schema.remove("format");
-    }
-}
-
-/// An unknown argument is refused, so that a misspelt one is never ignored.
-fn close(schema: &mut Schema) {
-    let is_open = ["additionalProperties", "oneOf", "anyOf", "allOf"]
-        .iter()
-        .any(|key| schema.get(*key).is_some());
-    if !is_open && schema.get("type").is_some_and(|kind| kind == "object") {
-        schema.insert("additionalProperties".to_owned(), false.into());
-    }
 }

@@ -2,6 +2,7 @@
 
 mod command;
 mod connection;
+mod schema;
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
