@@ -38,14 +38,12 @@ fn run(command: &mut Command) -> String {
 
 impl Postgres {
     pub fn start_from(programs: &Path) -> Postgres {
+        // Held while initdb runs, or another test could be given the same port meanwhile.
+        let reserved = TcpListener::bind("127.0.0.1:0").unwrap();
         let mut postgres = Postgres {
             programs: programs.to_owned(),
             folder: tempfile::tempdir().unwrap(),
-            port: TcpListener::bind("127.0.0.1:0")
-                .unwrap()
-                .local_addr()
-                .unwrap()
-                .port(),
+            port: reserved.local_addr().unwrap().port(),
             server: None,
         };
         let flags = [
@@ -58,6 +56,7 @@ impl Postgres {
         run(program(&programs.join("initdb"))
             .args(flags)
             .arg(postgres.data()));
+        drop(reserved);
         postgres.resume(&[]);
         postgres
     }
