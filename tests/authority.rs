@@ -72,14 +72,7 @@ fn a_capability_that_the_manifest_leaves_out_is_not_had() {
         "quiet.wasm",
         registry::pack(&component, manifest.to_string().as_bytes()).unwrap(),
     );
-    home.run(&[
-        "plugin",
-        "install",
-        "quiet.wasm",
-        "--allow-unsigned",
-        "--yes",
-    ])
-    .value();
+    home.install_unsigned("quiet.wasm").value();
     home.call("honest.keep", json!({ "text": "a" }))
         .expect(3, "not_declared", "store");
 }

@@ -23,8 +23,7 @@ fn home_with_fixture() -> Home {
     let (home, component) = (Home::new(), fs::read(guests::component("compatibility")));
     let bundle = with_section(component.unwrap(), "tollgate-manifest", MANIFEST);
     let file = home.write("fixture.wasm", bundle);
-    let install = ["plugin", "install", &file, "--allow-unsigned", "--yes"];
-    home.run(&install).value();
+    home.install_unsigned(&file).value();
     home
 }
 

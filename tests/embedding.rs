@@ -30,7 +30,7 @@ fn compiles(home: &Home, cache: &Path) -> bool {
     );
     let hear = heard.clone();
     call.watch.on_progress = Some(Arc::new(move |it: Progress| {
-        hear.store(it.message.contains("compiling"), Ordering::SeqCst)
+        hear.fetch_or(it.message.contains("compiling"), Ordering::SeqCst);
     }));
     gate.operator(Front::Library).call(call).unwrap();
     heard.load(Ordering::SeqCst)

@@ -129,12 +129,7 @@ fn a_statement_goes_from_upload_to_workbook_over_http() {
         "/v1/artifacts/{}",
         artifacts["artifacts"][1]["id"].as_str().unwrap()
     );
-    let workbook = server.send(
-        "GET",
-        &path,
-        &[("Authorization", &format!("Bearer {}", server.token))],
-        b"",
-    );
+    let workbook = server.fetch(&path);
     assert!(workbook.body().starts_with(b"PK"));
     assert!(
         workbook.headers()["content-type"]

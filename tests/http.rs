@@ -41,7 +41,7 @@ fn each_route_but_health_needs_a_token_that_is_still_valid() {
     for route in ROUTES {
         assert_eq!(
             server.send("GET", route, &[], b"").headers()["www-authenticate"],
-            "Bearer"
+            r#"Bearer realm="tollgate""#
         );
         assert_eq!(server.get(route).0, 401, "{route}");
     }
@@ -139,12 +139,7 @@ fn an_artifacts_name_stays_text_in_its_header() {
             .as_str()
             .unwrap()
     );
-    let download = server.send(
-        "GET",
-        &path,
-        &[("Authorization", &format!("Bearer {}", server.token))],
-        b"",
-    );
+    let download = server.fetch(&path);
     let expected =
         "attachment; filename=\"drawing ___.png\"; filename*=UTF-8''drawing%20%22%C3%A9%22%2Epng";
     assert_eq!(download.headers()["content-disposition"], expected);
@@ -185,12 +180,7 @@ fn metrics_count_requests_by_route_and_status() {
     let server = Server::start(&home);
     server.call("one", json!({}));
     server.call("two", json!({}));
-    let metrics = server.send(
-        "GET",
-        "/metrics",
-        &[("Authorization", &format!("Bearer {}", server.token))],
-        b"",
-    );
+    let metrics = server.fetch("/metrics");
     let line = r#"tollgate_http_request_duration_seconds_count{route="/v1/call/{address}",status="404"} 2"#;
     assert!(
         String::from_utf8_lossy(metrics.body())
@@ -240,32 +230,17 @@ fn a_server_that_is_told_to_stop_finishes_its_calls() {
     let home = Home::with_plugin("rogue");
     let mut server = Server::start(&home);
     std::thread::scope(|scope| {
-        let (url, token) = (
-            format!("{}/v1/call/honest.count", server.url),
-            format!("Bearer {}", server.token),
-        );
-        let request = ureq::post(url)
-            .header("Authorization", token)
-            .config()
-            .proxy(None)
-            .build();
-        let call = scope.spawn(|| {
-            request
-                .send(r#"{"to":2,"pause_ms":1000}"#)
-                .unwrap()
-                .status()
-        });
+        let count = json!({ "to": 2, "pause_ms": 1000 });
+        let (url, token) = (&server.url, &server.token);
+        let call =
+            scope.spawn(move || Server::post_to(url, token, "/v1/call/honest.count", &count));
         eventually(|| {
             home.journal()
                 .into_iter()
                 .find(|entry| entry["kind"] == "started")
         });
-        Outcome::of(
-            home.program("sh")
-                .args(["-c", &format!("kill {}", server.process.child.id())]),
-        )
-        .text();
-        assert_eq!(call.join().unwrap(), 200);
+        crate::harness::signal("TERM", server.process.child.id());
+        assert_eq!(call.join().unwrap(), Some((200, json!({ "got": 2 }))));
     });
     assert!(eventually(|| server.process.child.try_wait().unwrap()).success());
 }

@@ -169,14 +169,7 @@ fn a_client_hears_of_a_plugin_that_another_process_installs() {
     let (home, bundle) = (Home::new(), guests::bundle("rogue"));
     let mut client = Mcp::start(&home, &[]);
     let before = client.tools().len();
-    home.run(&[
-        "plugin",
-        "install",
-        bundle.to_str().unwrap(),
-        "--allow-unsigned",
-        "--yes",
-    ])
-    .value();
+    home.install_unsigned(bundle).value();
     client.hear(|message| message["method"] == "notifications/tools/list_changed");
     assert_eq!(client.tools().len(), before + 4);
 }

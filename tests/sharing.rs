@@ -68,14 +68,7 @@ fn an_install_grant_revocation_or_setting_holds_from_a_running_servers_next_call
     let mut read = || client.call("honest", json!({ "action": "read", "path": path }));
 
     assert_eq!(read()["error"]["code"], "unknown_tool");
-    home.run(&[
-        "plugin",
-        "install",
-        bundle.to_str().unwrap(),
-        "--allow-unsigned",
-        "--yes",
-    ])
-    .value();
+    home.install_unsigned(bundle).value();
     assert_eq!(read()["error"]["code"], "not_granted");
     home.run(&["grant", "rogue", "--read", "."]).value();
     assert_eq!(read()["got"], "note");

@@ -201,13 +201,7 @@ fn a_second_copy_of_an_app_leaves_the_first_in_service() {
 #[cfg(unix)]
 fn an_app_that_is_frozen_is_named_and_works_again_when_it_thaws() {
     let (home, app) = with_tasks();
-    let signal = |name| {
-        Outcome::of(
-            home.program("sh")
-                .args(["-c", &format!("kill -{name} {}", app.child.id())]),
-        )
-        .text()
-    };
+    let signal = |name| crate::harness::signal(name, app.child.id());
     signal("STOP");
     let frozen = home.run(&["call", "tasks.add", "title=lost"]);
     frozen.expect(1, "service_unavailable", "does not answer");

@@ -108,14 +108,7 @@ fn an_app_and_a_plugin_cannot_take_each_others_name() {
     let _apps = ["ledgerr_tax", "honest"].map(|name| Bare::fixed(&home, name));
     grant(&home, "ledgerr_tax").expect(3, "name_collision", "the plugin ledger");
     grant(&home, "honest").value();
-    let bundle = guests::bundle("rogue");
-    let installing = home.run(&[
-        "plugin",
-        "install",
-        bundle.to_str().unwrap(),
-        "--allow-unsigned",
-        "--yes",
-    ]);
+    let installing = home.install_unsigned(guests::bundle("rogue"));
     installing.expect(3, "name_collision", "tollgate revoke apps --app honest");
 }
 

@@ -78,8 +78,7 @@ pub fn check_changes(home: &Home, web: &Web) {
 
 pub fn check_calls(home: &Home, plugin: &str) {
     let notes = home.write("notes.wasm", bundles::packed(&bundles::manifest("1.0.0")));
-    home.run(&["plugin", "install", &notes, "--allow-unsigned", "--yes"])
-        .value();
+    home.install_unsigned(notes).value();
     home.call("notes.keep", json!({ "text": "é" })).value();
     let tell = || {
         home.call(

@@ -1,9 +1,9 @@
 //! `docs/tutorial.md`, step by step. A block of `sh` is run, one of `json` is what that last
 //! printed, and one with `file=PATH` is saved.
 
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
-use std::{env, fs};
 
 use super::share_compiled_crates;
 use crate::harness::{Home, Outcome, Process, in_repository};
@@ -17,14 +17,8 @@ struct Terminal {
 
 impl Terminal {
     fn shell(&self, script: &str) -> Command {
-        let programs = Path::new(env!("CARGO_BIN_EXE_tollgate")).parent().unwrap();
-        let inherited = env::var_os("PATH").unwrap();
-        let path = [programs.to_owned()].into_iter();
-        let path = env::join_paths(path.chain(env::split_paths(&inherited))).unwrap();
-        let mut shell = self.home.program("sh");
+        let mut shell = self.home.shell("sh");
         shell.args(["-ec", script]).current_dir(&self.folder);
-        shell.env("PATH", path);
-        shell.env("DOCKER_CONFIG", self.home.file("docker"));
         share_compiled_crates(&mut shell);
         shell
     }

@@ -2,8 +2,7 @@
 
 use serde_json::json;
 
-use super::peer;
-use crate::harness::{Home, Outcome, Server, in_repository, peers};
+use crate::harness::{Home, Outcome, Server, among_peers, in_repository, peers};
 
 /// The ledger is granted nothing, so these reach only the home's own store. Every other action is
 /// refused, whatever address is made up for `/v1/call/{address}`.
@@ -19,7 +18,7 @@ allow = [
 
 #[test]
 fn the_server_answers_as_its_description_says() {
-    let schemathesis = peer("schemathesis/bin/schemathesis");
+    let schemathesis = among_peers("schemathesis/bin/schemathesis");
     if !peers::is_there(schemathesis.to_str().unwrap(), &["--version"]) {
         return;
     }

@@ -6,16 +6,14 @@ mod entry;
 use std::ffi::OsStr;
 use std::path::PathBuf;
 
-use etcetera::BaseStrategy;
 use serde_json::json;
 
 use crate::harness::adb::Adb;
-use crate::harness::{Home, Outcome, guests, in_repository, peers};
+use crate::harness::{Home, Outcome, among_peers, guests, in_repository, peers};
 
 /// Where `cargo xtask peers` installs Node's packages.
 pub fn packages() -> PathBuf {
-    let cache = etcetera::choose_base_strategy().unwrap().cache_dir();
-    cache.join("tollgate-build/peers/js/node_modules")
+    among_peers("js/node_modules")
 }
 
 pub fn has_peers() -> bool {

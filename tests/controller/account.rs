@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::harness::{Home, Outcome, eventually};
+use crate::harness::{Home, Outcome, eventually, http_client};
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_tollgate");
 
@@ -26,7 +26,7 @@ impl Account {
 
     /// An account in whose `~/.local/bin` Tollgate is, so that an install need not copy it.
     pub fn of(user: &str) -> Account {
-        let home = super::home();
+        let home = Home::new();
         let user = home.folder().join(user);
         let account = Account { home, user };
         fs::create_dir_all(account.path(".local/bin")).unwrap();
@@ -140,12 +140,11 @@ impl Drop for Account {
 
 /// Whether a Tollgate server answers there.
 pub fn is_healthy(url: &Value) -> bool {
-    let agent = ureq::Agent::config_builder()
-        .proxy(None)
-        .build()
-        .new_agent();
     let url = format!("{}/healthz", url.as_str().unwrap());
-    agent.get(url).call().is_ok()
+    http_client()
+        .get(url)
+        .call()
+        .is_ok_and(|it| it.status() == 200)
 }
 
 #[track_caller]

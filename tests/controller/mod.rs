@@ -6,17 +6,10 @@ pub mod account;
 mod installing;
 #[cfg(target_os = "linux")]
 mod panel;
-mod playbooks;
+pub mod playbooks;
 #[cfg(target_os = "linux")]
 mod server;
 #[cfg(target_os = "linux")]
 mod status;
 #[cfg(target_os = "linux")]
 mod tray;
-
-use crate::harness::Home;
-
-/// A home that has the plugin.
-fn home() -> Home {
-    Home::new()
-}

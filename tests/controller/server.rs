@@ -1,12 +1,11 @@
 //! `ledgrrr_start_service` and `ledgrrr_stop_service`.
 
 use std::net::TcpListener;
-use std::process::Command;
 
 use serde_json::{Value, json};
 
 use super::account::{Account, PROGRAM, assert_mentions, is_healthy};
-use crate::harness::{Outcome, Process, Server, eventually};
+use crate::harness::{Outcome, Server, eventually, signal};
 
 #[test]
 fn an_agent_starts_and_stops_the_real_server_only_with_approval() {
@@ -59,13 +58,7 @@ fn a_server_answers_the_call_that_stops_it() {
     let account = Account::new();
     account.configure("[callers.agent]\npre_approved = [\"ledgrrr_stop_service.*\"]");
     let serve = ["serve", "--listen", "127.0.0.1:0"];
-    let process = Process::start(&mut account.program(PROGRAM, &serve));
-    let ready: Value = serde_json::from_str(&process.read_line()).unwrap();
-    let mut server = Server {
-        process,
-        url: ready["url"].as_str().unwrap().to_owned(),
-        token: Server::token_for(&account.home, "agent"),
-    };
+    let mut server = Server::of(&account.home, &mut account.program(PROGRAM, &serve));
     let (status, reply) = server.call("ledgrrr_stop_service", json!({}));
     assert_eq!(status, 200, "{reply}");
     assert!(eventually(|| server.process.child.try_wait().unwrap()).success());
@@ -75,7 +68,7 @@ fn a_server_answers_the_call_that_stops_it() {
 fn a_crashed_server_is_not_reported_as_running_and_starts_again() {
     let account = Account::new();
     let pid = account.call("start_service", &[]).value()["service"]["pid"].to_string();
-    Outcome::of(Command::new("sh").args(["-c", &format!("kill -KILL {pid}")])).text();
+    signal("KILL", pid);
     account.wait_until("service", "absent");
     let started = account.call("start_service", &[]).value();
     assert!(is_healthy(&started["service"]["url"]));

@@ -2,7 +2,7 @@
 
 use super::account::{Account, PROGRAM};
 use super::panel::{Panel, start_bus};
-use crate::harness::{Process, eventually};
+use crate::harness::{Process, eventually, http_client};
 
 /// Waits until the browser has been given so many links, and gives the last.
 fn link(account: &Account, count: usize) -> String {
@@ -36,17 +36,14 @@ fn the_icon_shows_the_plans_that_wait_and_opens_the_console() {
     icon.choose("agent asks for ledgrrr__start__service.start");
     let first = link(&account, 1);
     let (console, _code) = first.split_once("#login=").unwrap();
-    let agent = ureq::Agent::config_builder()
-        .proxy(None)
-        .build()
-        .new_agent();
-    let page = agent
-        .get(console)
-        .call()
-        .unwrap()
-        .body_mut()
-        .read_to_string();
-    assert!(page.unwrap().contains("Tollgate"));
+    let mut page = http_client().get(console).call().unwrap();
+    assert_eq!(page.status(), 200);
+    assert!(
+        page.body_mut()
+            .read_to_string()
+            .unwrap()
+            .contains("Tollgate")
+    );
     icon.click();
     assert_ne!(link(&account, 2), first);
 

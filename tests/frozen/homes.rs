@@ -108,12 +108,10 @@ fn check_callers_things(home: &Home, facts: &Facts) {
     let (status, _) = server.ask_with(&facts.revoked_token, "GET", "/v1/tools", b"");
     assert_eq!(status, 401);
     let listed = server.get("/v1/tools").1["tools"].take();
-    let mut names = listed
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|it| it["name"].as_str().unwrap());
-    assert!(names.all(|name| name == "adder" || name.starts_with("ledgerr_")));
+    let names = listed.as_array().unwrap().iter();
+    let mut names = Vec::from_iter(names.map(|it| it["name"].as_str().unwrap()));
+    names.retain(|name| !name.starts_with("ledgerr_"));
+    assert_eq!(names, ["adder"]);
 
     let apply = |plan: &str| server.post(&format!("/v1/plans/{plan}/apply"), json!({}));
     assert_eq!(apply(&facts.applied).1["committed"], 3);
@@ -121,9 +119,8 @@ fn check_callers_things(home: &Home, facts: &Facts) {
     home.run(&["approve", &facts.waiting]).value();
     assert_eq!(apply(&facts.waiting), (200, json!({ "result": 5 })));
 
-    let bearer = format!("Bearer {}", facts.token);
     let path = format!("/v1/artifacts/{}", facts.artifact);
-    let artifact = server.send("GET", &path, &[("Authorization", &bearer)], b"");
+    let artifact = server.fetch(&path);
     let digest = hex::encode(Sha256::digest(artifact.body()));
     assert_eq!(digest, facts.artifact_sha256);
 }

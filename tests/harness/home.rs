@@ -1,3 +1,4 @@
+use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -45,11 +46,15 @@ impl Home {
 
     /// A home in which a plugin of `tests/guests` is installed.
     pub fn with_plugin(guest: &str) -> Home {
-        let (home, bundle) = (Home::new(), guests::bundle(guest));
-        let bundle = bundle.to_str().unwrap();
-        home.run(&["plugin", "install", bundle, "--allow-unsigned", "--yes"])
-            .value();
+        let home = Home::new();
+        home.install_unsigned(guests::bundle(guest)).value();
         home
+    }
+
+    /// Installs a file or a registry's reference, with every consent given.
+    pub fn install_unsigned(&self, source: impl AsRef<OsStr>) -> Outcome {
+        let mut install = self.command(&["plugin", "install"]);
+        Outcome::of(install.arg(source).args(["--allow-unsigned", "--yes"]))
     }
 
     /// The home itself.
@@ -89,7 +94,7 @@ impl Home {
 
     /// Any program, with the environment that leads Tollgate to this home. All homes share one
     /// cache, so that each plugin is compiled once.
-    pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+    pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
         let own_cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("compiled");
         let cache = std::env::var_os("TOLLGATE_CACHE").map_or(own_cache, PathBuf::from);
         let mut command = Command::new(program);
@@ -107,6 +112,19 @@ impl Home {
             .env_remove("TOLLGATE_CALLER")
             .stdin(Stdio::null());
         command
+    }
+
+    /// A shell that finds this build of `tollgate` first on its PATH.
+    pub fn shell(&self, program: &str) -> Command {
+        let own = Path::new(env!("CARGO_BIN_EXE_tollgate"))
+            .parent()
+            .unwrap()
+            .to_owned();
+        let inherited = std::env::var_os("PATH").unwrap();
+        let folders = [own].into_iter().chain(std::env::split_paths(&inherited));
+        let mut shell = self.program(program);
+        shell.env("PATH", std::env::join_paths(folders).unwrap());
+        shell
     }
 
     /// `tollgate` with these words, not yet started.

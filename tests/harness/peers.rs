@@ -1,4 +1,5 @@
-//! Other people's programs, which `cargo xtask test` installs and puts on the PATH.
+//! Other people's programs, which `cargo xtask test` installs and puts on the PATH. The state crate's
+//! tests use this file too.
 
 use std::io::Write;
 use std::process::Command;
@@ -7,10 +8,15 @@ use std::process::Command;
 /// reported as skipped, or fails where `TOLLGATE_REQUIRE_PEERS` is set, as in CI.
 pub fn is_there(program: &str, words: &[&str]) -> bool {
     let output = Command::new(program).args(words).output();
-    if output.is_ok_and(|output| output.status.success()) {
-        return true;
+    let is_there = output.is_ok_and(|output| output.status.success());
+    if !is_there {
+        skip_without(&format!("{program} {}", words.join(" ")));
     }
-    let peer = format!("{program} {}", words.join(" "));
+    is_there
+}
+
+/// Reports the test as skipped for want of this, or fails it where peers are required.
+pub fn skip_without(peer: &str) {
     assert!(
         std::env::var_os("TOLLGATE_REQUIRE_PEERS").is_none(),
         "`{peer}` is missing"
@@ -18,7 +24,6 @@ pub fn is_there(program: &str, words: &[&str]) -> bool {
     let test = std::thread::current().name().unwrap_or_default().to_owned();
     // Unlike eprintln, this is not captured.
     let _ = writeln!(std::io::stderr(), "skipped: {test}: `{peer}` is missing");
-    false
 }
 
 impl super::postgres::Postgres {

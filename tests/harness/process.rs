@@ -60,3 +60,10 @@ pub fn eventually<Seen>(mut look: impl FnMut() -> Option<Seen>) -> Seen {
         std::thread::sleep(Duration::from_millis(50));
     }
 }
+
+/// Sends a signal, such as `TERM`, to a process that the test has started.
+#[cfg(unix)]
+#[track_caller]
+pub fn signal(name: &str, process: impl std::fmt::Display) {
+    super::Outcome::of(Command::new("sh").args(["-c", &format!("kill -{name} {process}")])).text();
+}

@@ -1,3 +1,5 @@
+use std::process::Command;
+
 use serde_json::Value;
 use ureq::http::{Request, Response};
 
@@ -15,10 +17,15 @@ impl Server {
         Server::start_with(home, |_| {})
     }
 
-    pub fn start_with(home: &Home, adjust: impl FnOnce(&mut std::process::Command)) -> Server {
+    pub fn start_with(home: &Home, adjust: impl FnOnce(&mut Command)) -> Server {
         let mut command = home.command(&["serve", "--listen", "127.0.0.1:0"]);
         adjust(&mut command);
-        let process = Process::start(&mut command);
+        Server::of(home, &mut command)
+    }
+
+    /// The server of this home that this command starts.
+    pub fn of(home: &Home, command: &mut Command) -> Server {
+        let process = Process::start(command);
         let ready: Value = serde_json::from_str(&process.read_line()).unwrap();
         Server {
             process,
@@ -48,11 +55,7 @@ impl Server {
         for (name, value) in headers {
             request = request.header(*name, *value);
         }
-        let config = ureq::Agent::config_builder()
-            .http_status_as_error(false)
-            .proxy(None);
-        let agent = config.allow_non_standard_methods(true).build().new_agent();
-        let response = agent.run(request.body(body).unwrap()).unwrap();
+        let response = http_client().run(request.body(body).unwrap()).unwrap();
         response.map(|mut body| body.read_to_vec().unwrap())
     }
 
@@ -72,16 +75,17 @@ impl Server {
 
     /// For any thread. Nothing, if no whole answer came.
     pub fn post_to(url: &str, token: &str, path: &str, body: &Value) -> Option<(u16, Value)> {
-        let config = ureq::Agent::config_builder().http_status_as_error(false);
-        let request = config
-            .proxy(None)
-            .build()
-            .new_agent()
-            .post(format!("{url}{path}"));
+        let request = http_client().post(format!("{url}{path}"));
         let request = request.header("Authorization", format!("Bearer {token}"));
         let mut response = request.send(body.to_string()).ok()?;
         let body = response.body_mut().read_to_string().ok()?;
         Some((response.status().as_u16(), body.parse().ok()?))
+    }
+
+    /// The whole answer to a GET with the token, whatever its type.
+    pub fn fetch(&self, path: &str) -> Response<Vec<u8>> {
+        let bearer = format!("Bearer {}", self.token);
+        self.send("GET", path, &[("Authorization", &bearer)], b"")
     }
 
     pub fn get(&self, path: &str) -> (u16, Value) {
@@ -95,4 +99,12 @@ impl Server {
     pub fn call(&self, address: &str, arguments: Value) -> (u16, Value) {
         self.post(&format!("/v1/call/{address}"), arguments)
     }
+}
+
+/// It uses no proxy, and takes any status for an answer.
+pub fn http_client() -> ureq::Agent {
+    let config = ureq::Agent::config_builder()
+        .http_status_as_error(false)
+        .allow_non_standard_methods(true);
+    config.proxy(None).build().new_agent()
 }

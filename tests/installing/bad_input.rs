@@ -11,7 +11,7 @@ use crate::harness::guests;
 fn check(bytes: impl AsRef<[u8]>, status: i32, code: &str, words: &str) {
     let home = home_with_a_note();
     let (before, file) = (home.installed(), home.write("bad.wasm", bytes));
-    let install = home.run(&["plugin", "install", &file, "--allow-unsigned", "--yes"]);
+    let install = home.install_unsigned(file);
     install.expect(status, code, words);
     assert_eq!(home.installed(), before);
     assert_eq!(recalled(&home), note());
@@ -117,7 +117,7 @@ fn an_oversized_bundle() {
     let (before, file) = (home.installed(), home.write("big.wasm", next_release()));
     let sparse = fs::OpenOptions::new().write(true).open(&file).unwrap();
     sparse.set_len((128 << 20) + 1).unwrap();
-    let install = home.run(&["plugin", "install", &file, "--allow-unsigned", "--yes"]);
+    let install = home.install_unsigned(file);
     install.expect(1, "limit_exceeded", "the limit is 128 MiB");
     assert_eq!(home.installed(), before);
 }

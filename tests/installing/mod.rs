@@ -160,8 +160,7 @@ fn one_damaged_plugin_stops_no_other_and_installing_it_again_mends_it() {
     let mut diary = renamed("diary");
     diary["description"] = json!("Soon damaged.");
     let file = home.write("diary.wasm", packed(&diary));
-    let install = ["plugin", "install", &file, "--allow-unsigned", "--yes"];
-    home.run(&install).value();
+    home.install_unsigned(&file).value();
     let database = home.path().join("tollgate.db");
     let sound = std::fs::read(&database).unwrap();
     std::fs::write(&database, replaced(sound, "Soon damaged", "Now  damaged")).unwrap();
@@ -175,7 +174,7 @@ fn one_damaged_plugin_stops_no_other_and_installing_it_again_mends_it() {
     let call = home.call("diary.recall", json!({}));
     call.expect(2, "unknown_tool", "out of service");
 
-    home.run(&install).value();
+    home.install_unsigned(&file).value();
     assert_eq!(home.call("diary.recall", json!({})).value(), json!({}));
 }
 

@@ -66,7 +66,7 @@ fn a_bundle_changed_after_signing_is_refused_whatever_the_options() {
         with_section(signed, "note", "added later"),
     ] {
         let file = home.write("changed.wasm", changed);
-        let install = home.run(&["plugin", "install", &file, "--allow-unsigned", "--yes"]);
+        let install = home.install_unsigned(file);
         install.expect(3, "bad_signature", "changed after it was signed");
     }
     assert!(home.installed().is_empty());

@@ -46,8 +46,7 @@ fn an_older_release_is_not_slipped_in_as_an_update() {
 fn any_replacement_of_an_unsigned_plugin_needs_consent_and_ends_remembered_approvals() {
     let home = Home::new();
     let file = home.write("notes.wasm", packed(&wider("1.0.0")));
-    let install = ["plugin", "install", &file, "--allow-unsigned", "--yes"];
-    home.run(&install).value();
+    home.install_unsigned(&file).value();
     let export = || home.call_as_agent("notes.export", json!({}));
     let plan = export().expect_plan();
     home.run(&["approve", &plan, "--remember", "8h"]).value();
@@ -58,7 +57,7 @@ fn any_replacement_of_an_unsigned_plugin_needs_consent_and_ends_remembered_appro
     unsigned.expect(3, "unsigned", "--allow-unsigned");
     let asked = home.run(&["plugin", "update", "notes", "--allow-unsigned"]);
     asked.expect(3, "consent_required", "This clears 1 approval");
-    home.run(&install).value();
+    home.install_unsigned(&file).value();
     export().expect_plan();
     home.run(&["plugin", "rollback", "notes", "--yes"]).value();
     export().expect_plan();

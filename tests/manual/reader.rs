@@ -1,8 +1,8 @@
 //! Someone who does what a page says, block by block, in one terminal and an account of their own.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, fs};
 
 use serde_json::Value;
 
@@ -99,17 +99,12 @@ impl<'a> Reader<'a> {
     }
 
     fn shell(&self) -> Command {
-        let programs = Path::new(env!("CARGO_BIN_EXE_tollgate")).parent().unwrap();
-        let inherited = env::var_os("PATH").unwrap();
-        let path = [programs.to_owned()].into_iter();
-        let path = env::join_paths(path.chain(env::split_paths(&inherited))).unwrap();
         let no_bus = format!("unix:path={}", self.home.file("no-bus"));
-        let mut shell = self.home.program("bash");
+        let mut shell = self.home.shell("bash");
         for variable in ACCOUNT {
             shell.env_remove(variable);
         }
         shell
-            .env("PATH", path)
             .env("HOME", self.home.folder())
             .env("DBUS_SESSION_BUS_ADDRESS", no_bus)
             .env("NO_PROXY", "127.0.0.1")

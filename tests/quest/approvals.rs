@@ -96,7 +96,8 @@ fn a_shell_command_is_neither_pre_approved_nor_remembered() {
 
     let command = json!({ "serial": headset.serial, "command": "echo once" });
     let plan = room.propose("shell", command.clone());
-    room.home.run(&["approve", &plan, "--remember", "8h"]);
+    let remembering = room.home.run(&["approve", &plan, "--remember", "8h"]);
+    remembering.expect(2, "usage", "never remembered");
     room.propose("shell", command);
     assert_eq!(headset.take_commands(), [""; 0]);
 }

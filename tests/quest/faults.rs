@@ -1,11 +1,12 @@
 use serde_json::json;
 
-use super::{Room, home};
+use super::Room;
+use crate::harness::Home;
 use crate::harness::adb::Adb;
 
 #[test]
 fn no_adb_server_and_no_device_are_told_apart() {
-    let home = home();
+    let home = Home::new();
     let Some(mut adb) = Adb::start() else { return };
     assert_eq!(
         home.call("quest.devices", json!({})).value(),

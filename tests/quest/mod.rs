@@ -26,13 +26,9 @@ struct Room<const COUNT: usize> {
     adb: Adb,
 }
 
-fn home() -> Home {
-    Home::new()
-}
-
 impl<const COUNT: usize> Room<COUNT> {
     fn new() -> Option<Room<COUNT>> {
-        let (home, adb) = (home(), Adb::start()?);
+        let (home, adb) = (Home::new(), Adb::start()?);
         let headsets = [(); COUNT].map(|()| adb.headset());
         let room = Room {
             home,

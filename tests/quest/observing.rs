@@ -1,11 +1,12 @@
 use serde_json::json;
 
-use super::{Room, TOUR, column, home};
+use super::{Room, TOUR, column};
+use crate::harness::Home;
 use crate::harness::adb::Adb;
 
 #[test]
 fn devices_are_listed_with_no_grant_and_each_with_its_remedy() {
-    let home = home();
+    let home = Home::new();
     let Some(adb) = Adb::start() else { return };
     let [ready, locked, offline] = [(); 3].map(|()| adb.headset());
     locked.become_unauthorized();

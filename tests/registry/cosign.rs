@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::distribution::Registry;
 use super::front::{Front, response};
 use crate::harness::bundles::{manifest, packed};
-use crate::harness::{Home, Outcome, peers};
+use crate::harness::{Home, Outcome, http_client, peers};
 
 /// Runs cosign behind a proxy that lets nothing out, and sees that it never tried.
 fn cosign(author: &Home, words: &[&str]) {
@@ -74,11 +74,7 @@ fn a_signature_is_found_on_a_later_page_of_referrers_behind_many_others() {
         return;
     };
     let tag = format!("/v2/notes/manifests/{}", digest.replace(':', "-"));
-    let client = ureq::Agent::config_builder()
-        .proxy(None)
-        .build()
-        .new_agent();
-    let request = client.get(format!("http://{}{tag}", registry.host));
+    let request = http_client().get(format!("http://{}{tag}", registry.host));
     let index = request
         .header("accept", "application/vnd.oci.image.index.v1+json")
         .call();

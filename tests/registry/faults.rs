@@ -15,7 +15,7 @@ fn check(source: &str, code: &str, words: &str) {
     let home = Home::trusting("acme");
     home.install(&home.release(&manifest("1.0.0"), "acme"));
     let before = home.installed();
-    let install = home.run(&["plugin", "install", source, "--allow-unsigned", "--yes"]);
+    let install = home.install_unsigned(source);
     install.expect(1, code, words);
     assert_eq!(home.installed(), before);
 }

@@ -125,9 +125,9 @@ fn oras_reads_what_tollgate_pushed_and_tollgate_what_oras_pushed() {
     oras(&["push", &probe, "probe.wasm:application/wasm"]).text();
     oras(&["push", &picture, "probe.wasm:image/png"]).text();
     let home = Home::new();
-    let install = |source| home.run(&["plugin", "install", source, "--allow-unsigned", "--yes"]);
-    install(&picture).expect(1, "bad_bundle", "not a WebAssembly artifact");
-    install(&probe).value();
+    home.install_unsigned(picture)
+        .expect(1, "bad_bundle", "not a WebAssembly artifact");
+    home.install_unsigned(probe).value();
     let counted = home.call("probe.text_count", json!({ "text": "abc" }));
     assert_eq!(counted.value()["result"], 3);
 }

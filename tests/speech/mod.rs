@@ -7,7 +7,6 @@ mod permissions;
 mod speaking;
 mod transcribing;
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
@@ -23,11 +22,9 @@ const MEETING_WORDS: &str = "the meeting will start at the office tomorrow morni
 fn model_folder() -> Option<PathBuf> {
     static FETCHED: LazyLock<Outcome> =
         LazyLock::new(|| Home::new().run(&["model", "fetch", MODEL]));
-    if FETCHED.stderr.contains("\"unreachable\"")
-        && std::env::var_os("TOLLGATE_REQUIRE_PEERS").is_none()
-    {
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        let _ = writeln!(std::io::stderr(), "skipped: {test}: `{MODEL}` is missing");
+    if FETCHED.stderr.contains("\"unreachable\"") {
+        eprintln!("{}", FETCHED.stderr);
+        peers::skip_without(MODEL);
         return None;
     }
     Some(FETCHED.value()["folder"].as_str().unwrap().into())

@@ -2,12 +2,12 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{RENDER, home, picture_size};
-use crate::harness::{Mcp, in_repository};
+use super::{RENDER, picture_size};
+use crate::harness::{Home, Mcp, in_repository};
 
 #[test]
 fn lines_are_drawn_in_each_format_with_no_grant() {
-    let home = home();
+    let home = Home::new();
     let source = "source=fn a() -> b\nif x == y -> c";
     let drawn = |format: &str| {
         let result = home.run(&[
@@ -32,7 +32,7 @@ fn lines_are_drawn_in_each_format_with_no_grant() {
 
 #[test]
 fn an_mcp_client_is_shown_the_picture_of_a_typed_playbook() {
-    let home = home();
+    let home = Home::new();
     let typed = fs::read(in_repository("examples/playbooks/month-end.json")).unwrap();
     let typed: Value = serde_json::from_slice(&typed).unwrap();
     let call = json!({ "name": RENDER, "arguments": { "playbook": typed, "format": "png" } });
@@ -47,7 +47,7 @@ fn an_mcp_client_is_shown_the_picture_of_a_typed_playbook() {
 
 #[test]
 fn a_malformed_playbook_names_its_line() {
-    let home = home();
+    let home = Home::new();
     let outcome = home.call(RENDER, json!({ "source": "fn a() -> b\n\nfn b( -> c" }));
     outcome.expect(1, "bad_playbook", "line 3: `b(` is not a step");
     assert_eq!(outcome.expect_error("bad_playbook")["details"]["line"], 3);
@@ -66,7 +66,7 @@ fn a_malformed_playbook_names_its_line() {
 
 #[test]
 fn a_file_from_windows_is_read_and_an_agent_needs_a_grant_for_it() {
-    let home = home();
+    let home = Home::new();
     let units = "\u{feff}fn prüfen() -> zahlen\r\n".encode_utf16();
     let path = home.write(
         "steps.txt",
@@ -81,7 +81,7 @@ fn a_file_from_windows_is_read_and_an_agent_needs_a_grant_for_it() {
 
 #[test]
 fn a_bitmap_warns_of_the_letters_that_it_could_not_draw() {
-    let home = home();
+    let home = Home::new();
     let warnings = |format: &str| {
         let arguments = json!({ "source": "fn 請求() -> счёт -> ก", "format": format });
         home.call(RENDER, arguments).value()["warnings"].take()

@@ -1,14 +1,14 @@
 use std::fs;
 
-use super::{EXPORT, home, on_example, picture_size};
-use crate::harness::{Outcome, peers};
+use super::{EXPORT, on_example, picture_size};
+use crate::harness::{Home, Outcome, peers};
 
 #[test]
 fn libreoffice_opens_the_word_document_with_its_diagram() {
     if !peers::is_there("soffice", &["--version"]) {
         return;
     }
-    let home = home();
+    let home = Home::new();
     on_example(&home, EXPORT, "month-end.json", &["--out", "month.docx"]).value();
     let profile = home.file("profile").replace('\\', "/");
     let mut office = home.program("soffice");
@@ -43,7 +43,7 @@ fn libreoffice_opens_the_word_document_with_its_diagram() {
 
 #[test]
 fn an_export_is_a_document_and_a_page_that_needs_nothing_else_and_is_the_same_each_time() {
-    let home = home();
+    let home = Home::new();
     let exported = |folder: &str| {
         fs::create_dir(home.file(folder)).unwrap();
         on_example(&home, EXPORT, "invoice.txt", &["--out", folder]).value();
@@ -67,7 +67,7 @@ fn the_request_for_onenote_has_the_page_and_the_picture_that_it_names() {
     if !peers::is_there("python3", &["--version"]) {
         return;
     }
-    let home = home();
+    let home = Home::new();
     let result = on_example(
         &home,
         EXPORT,

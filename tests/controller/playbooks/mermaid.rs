@@ -1,8 +1,8 @@
 use serde_json::json;
 
-use super::{RENDER, home, on_example};
+use super::{RENDER, on_example};
 use crate::console::{has_peers, packages};
-use crate::harness::{Outcome, in_repository, peers};
+use crate::harness::{Home, Outcome, in_repository, peers};
 
 #[test]
 fn mermaid_itself_shows_every_label_as_it_was_written() {
@@ -30,7 +30,7 @@ fn mermaid_itself_shows_every_label_as_it_was_written() {
         "nodes": steps.iter().zip(kinds).map(node).collect::<Vec<_>>(),
         "edges": steps.windows(2).map(edge).collect::<Vec<_>>(),
     });
-    let home = home();
+    let home = Home::new();
     let arguments = json!({ "playbook": playbook, "format": "mermaid", "output_path": "odd.mmd" });
     home.call(RENDER, arguments).value();
     on_example(

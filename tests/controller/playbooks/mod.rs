@@ -3,9 +3,8 @@
 mod drawing;
 mod exporting;
 mod mermaid;
-mod simulating;
+pub mod simulating;
 
-use super::home;
 use crate::harness::{Home, Outcome, in_repository};
 
 const RENDER: &str = "ledgrrr_render_diagram";

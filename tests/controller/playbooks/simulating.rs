@@ -2,7 +2,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{SIMULATE, home, on_example};
+use super::{SIMULATE, on_example};
 use crate::harness::{Home, Outcome};
 use crate::network::web::{Web, reply};
 
@@ -26,7 +26,8 @@ fn model(answer: &'static str) -> Web {
     })
 }
 
-fn grant(home: &Home, web: &Web) {
+/// Lets `controller` put its questions to this server.
+pub fn grant_model(home: &Home, web: &Web) {
     let chat = format!("{}/v1/chat/completions", web.url);
     home.run(&[
         "grant",
@@ -50,7 +51,7 @@ fn ask(home: &Home, url: &str) -> Outcome {
 
 #[test]
 fn the_same_facts_give_the_same_evidence_and_the_way_taken_is_drawn() {
-    let home = home();
+    let home = Home::new();
     let run = |words: &[&str]| on_example(&home, SIMULATE, "month-end.json", words).value();
     let scenario = [r#"facts={"difference": [40, 0]}"#, r#"approved=["review"]"#];
     let result = run(&scenario);
@@ -71,7 +72,7 @@ fn the_same_facts_give_the_same_evidence_and_the_way_taken_is_drawn() {
 #[test]
 fn a_fact_of_the_wrong_sort_is_a_bad_argument() {
     let facts = r#"facts={"difference": "1,5"}"#;
-    let outcome = on_example(&home(), SIMULATE, "month-end.json", &[facts]);
+    let outcome = on_example(&Home::new(), SIMULATE, "month-end.json", &[facts]);
     outcome.expect(2, "bad_arguments", "`difference`, which is `1,5`");
 }
 
@@ -79,8 +80,8 @@ fn a_fact_of_the_wrong_sort_is_a_bad_argument() {
 fn a_model_decides_only_what_the_facts_leave_open_and_only_when_it_is_asked_for() {
     let answer =
         "<think>{hm}</think>```json\n{\"branch\": true, \"reason\": \"A new account.\"}\n```";
-    let (home, web) = (home(), model(answer));
-    grant(&home, &web);
+    let (home, web) = (Home::new(), model(answer));
+    grant_model(&home, &web);
     home.configure(&format!(
         "[plugins.controller.settings]\nmodel_url = \"{}\"",
         web.url
@@ -106,7 +107,7 @@ fn a_model_decides_only_what_the_facts_leave_open_and_only_when_it_is_asked_for(
 
 #[test]
 fn a_model_is_sent_nothing_until_it_is_granted_and_the_refusal_says_how() {
-    let (home, web) = (home(), model("false"));
+    let (home, web) = (Home::new(), model("false"));
     let remedy = format!(
         "grant controller --origin {0} --read-post {0}/v1/chat/completions",
         web.url
@@ -116,7 +117,7 @@ fn a_model_is_sent_nothing_until_it_is_granted_and_the_refusal_says_how() {
         .text();
     ask(&home, &web.url).expect(1, "model_not_granted", &remedy);
     assert!(web.heard().iter().all(|it| it.body.is_empty()));
-    grant(&home, &web);
+    grant_model(&home, &web);
     let result = ask(&home, &format!("{}/v1/", web.url)).value();
     assert_eq!(
         result["not_reached"],
@@ -127,10 +128,10 @@ fn a_model_is_sent_nothing_until_it_is_granted_and_the_refusal_says_how() {
 #[test]
 fn an_answer_that_is_no_branch_is_an_error_and_never_a_guess() {
     let (home, web) = (
-        home(),
+        Home::new(),
         model("Go straight to `file`, which is true enough."),
     );
-    grant(&home, &web);
+    grant_model(&home, &web);
     ask(&home, &web.url).expect(1, "bad_model_answer", "none of `true`, `false`");
     ask(&home, &format!("{}/other", web.url)).expect(1, "model_failed", "404");
 }
