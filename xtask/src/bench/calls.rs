@@ -14,6 +14,8 @@ use crate::checkout::Checkout;
 const ROUNDS: usize = 21;
 const CALLS_IN_A_ROUND: usize = 250;
 const LARGE_CALLS_IN_A_ROUND: usize = 5;
+/// What a server does after its answers must not slow the next one.
+const REST: Duration = Duration::from_millis(30);
 const WORDS: &str = "Paper, ink and stamps for March. ";
 /// What the crowded home holds.
 const PLUGINS: usize = 200;
@@ -177,6 +179,9 @@ fn in_turns<Each>(
         for (each, times) in all.iter_mut().zip(&mut times) {
             for _ in 0..in_a_round {
                 times.push(time(each)?);
+            }
+            if in_a_round > 1 {
+                std::thread::sleep(REST);
             }
         }
     }
