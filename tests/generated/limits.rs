@@ -25,6 +25,7 @@ These have no setting. A plugin's or a front's own limits are on its page.
 | A device operation's parameters, as JSON | 16 KiB | `bad_arguments` |
 | A path on a device | 1,000 bytes | `bad_arguments` |
 | A folder's listing on a device | 100,000 entries | `limit_exceeded` |
+| A step's parameters, as JSON | 64 KiB | `bad_result` |
 | Standard input of `run` and `--args -` | 64 MiB | `limit_exceeded` |
 ";
 

@@ -73,7 +73,7 @@ fn an_operations_parameters_path_and_listing_are_bounded() {
             past => std::fs::hard_link(file(number - past), file(number)).unwrap(),
         }
     }
-    agent.refuses("courier.look", list(0), "limit_exceeded", "the device sent");
+    agent.refuses("courier.look", list(0), "limit_exceeded", "100,000 entries");
 }
 
 #[test]

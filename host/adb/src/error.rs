@@ -29,6 +29,8 @@ pub enum Error {
     TimedOut,
     #[error("the answer is larger than allowed")]
     TooLarge,
+    #[error("the folder has over 100,000 entries, or a name of over 1,024 bytes")]
+    LongListing,
     #[error("the device has no such file or folder")]
     NoSuchFile,
     #[error("the file to send could not be read: {0}")]

@@ -164,7 +164,7 @@ impl Session {
             let (_, mut entry) = self.fields(layout).await?;
             let length = self.0.read_u32_le().await?;
             if entries.len() == MOST_ENTRIES || length > LONGEST_NAME {
-                return Err(Error::TooLarge);
+                return Err(Error::LongListing);
             }
             entry.name = wire::text_of_length(&mut self.0, length).await?;
             entries.push(entry);

@@ -53,10 +53,12 @@ impl Step {
         let known = known.and_then(|known| Some((known, known.signature()?.2)));
         let (operation, names) =
             known.ok_or_else(|| fault("that no plugin may take".to_owned()))?;
-        let parsed = (parameters.len() <= MOST_PARAMETER_BYTES)
-            .then(|| serde_json::from_str(parameters).ok());
+        if parameters.len() > MOST_PARAMETER_BYTES {
+            return Err(fault("whose parameters have over 64 KiB".to_owned()));
+        }
         let unbound = || fault(format!("whose parameters are not exactly {names:?}"));
-        let mut parameters: BTreeMap<String, Pattern> = parsed.flatten().ok_or_else(unbound)?;
+        let mut parameters: BTreeMap<String, Pattern> =
+            serde_json::from_str(parameters).map_err(|_| unbound())?;
         // A pairing code is a password, so it is dropped before the plan is stored or shown.
         if operation == StepOperation::Device(DeviceOperation::Pair) {
             parameters.retain(|name, _| name == "serial");

@@ -159,3 +159,14 @@ fn content_is_dropped_from_a_step_that_writes_none() {
     assert_eq!(remove.content, None);
     assert!(remove.covers(StepOperation::RemoveFile, &[("path", "/a".into())], None));
 }
+
+#[test]
+fn a_steps_parameters_have_at_most_64_kib() {
+    let padded = |bytes: usize| {
+        let parameters = r#"{"path":"/a"}"#;
+        let parameters = parameters.to_owned() + &" ".repeat(bytes - parameters.len());
+        Step::proposed("files.remove", &parameters, None, 1)
+    };
+    assert!(padded(65_536).is_ok());
+    assert!(padded(65_537).unwrap_err().message.ends_with("over 64 KiB"));
+}

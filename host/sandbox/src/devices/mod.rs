@@ -98,6 +98,7 @@ impl Devices {
                 "device_output_mib",
                 self.limits.device_output_mib,
             ),
+            Fault::LongListing => Error::new(Code::LimitExceeded, Fault::LongListing.to_string()),
             Fault::Source(cause) => Error::io("read the file to send", cause),
             Fault::Failed(words) => {
                 let words = wording::clipped(words, 1000);
