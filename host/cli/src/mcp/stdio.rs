@@ -57,7 +57,10 @@ pub async fn serve(session: Session, layout: Layout) -> Result<()> {
     let written = tokio::task::spawn_blocking(move || writing.copy_out(from_rmcp));
 
     let outcome = match front.handler(session).serve((input, output)).await {
-        Ok(service) => Ok(service.waiting().await).map(drop),
+        Ok(service) => {
+            drop(service.waiting().await);
+            Ok(())
+        }
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(cause) => {
             let message = format!("standard input did not open an MCP session: {cause}");
