@@ -67,5 +67,6 @@ fn call(bench: &Bench, home: &str, entries: u64) -> Result<()> {
     for (tool, action) in calls.iter().cycle().take((entries / 2 - 1).try_into()?) {
         client.call(tool, &json!({ "action": action }))?;
     }
-    Ok(())
+    // A server that is killed leaves entries in its spool, where the lengthening would not count them.
+    client.hang_up()
 }
