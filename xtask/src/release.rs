@@ -59,8 +59,6 @@ fn install_from_git(checkout: &Checkout) -> Result<()> {
     ensure!(programs.len() == 1, "it installed {programs:?}");
 
     shell.set_var("TOLLGATE_HOME", scratch.path().join("home"));
-    shell.set_var("TOLLGATE_DATABASE_URL", "");
-    shell.set_var("TOLLGATE_CALLER", "operator");
     shell.set_var("TOLLGATE_CACHE", scratch.path().join("cache"));
     shell.write_file(
         "statement.csv",
@@ -70,7 +68,9 @@ fn install_from_git(checkout: &Checkout) -> Result<()> {
     let import = cmd!(
         shell,
         "{tollgate} call ledgerr_documents.ingest_file path=statement.csv account_id=checking"
-    );
+    )
+    .env_remove("TOLLGATE_CALLER")
+    .env_remove("TOLLGATE_DATABASE_URL");
     let result: Value = serde_json::from_str(&import.read()?)?;
     ensure!(
         result["added"] == 1 && result["total"] == "-12.50",
