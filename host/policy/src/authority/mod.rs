@@ -13,7 +13,7 @@ use std::fmt::Display;
 
 use crate::operation::{
     Binding, OpenSocket, Operation, OutOfReach, RemoveFile, RenameFile, SaveArtifact, UseDevice,
-    WriteFile,
+    WriteFile, apps, desktop,
 };
 use crate::{
     Address, Capability, Code, Effect, Effects, Error, PluginName, Reach, Result, Step,
@@ -111,6 +111,17 @@ impl Authority {
         if let Some(endpoint) = step.endpoint().transpose()? {
             return self.find(&OpenSocket(&endpoint));
         }
+        if let Some(usage) = desktop::UseApp::of_step(step) {
+            return self.find(&usage);
+        }
+        if let Some(order) = apps::Order::of_step(step) {
+            let usage = apps::UseApp::<true>(&order);
+            self.check_needs(&usage)?;
+            let pinned = order.pinned(&self.reach);
+            return pinned
+                .map(drop)
+                .map_err(|lack| self.out_of_reach(&usage, lack));
+        }
         match (
             step.operation,
             exact("path"),
@@ -172,11 +183,16 @@ impl Authority {
 
     /// Checks the classes and the capability, and then finds the target.
     fn locate<Asked: Operation>(&self, operation: &Asked) -> Result<Asked::Target> {
-        if let Some((classes, capability)) = operation.needs(&self.reach) {
-            let mut classes = classes.iter();
-            classes.try_for_each(|class| self.check_declared(class, capability, operation))?;
-        }
+        self.check_needs(operation)?;
         self.find(operation)
+    }
+
+    fn check_needs(&self, operation: &impl Operation) -> Result<()> {
+        let Some((classes, capability)) = operation.needs(&self.reach) else {
+            return Ok(());
+        };
+        let mut classes = classes.iter();
+        classes.try_for_each(|class| self.check_declared(class, capability, operation))
     }
 
     /// Finds the target, within what the manifest wants and the operator has granted.
@@ -185,18 +201,18 @@ impl Authority {
             let reason = format!("its manifest does not ask for {what}");
             return Err(self.refuse(Code::NotDeclared, operation, &reason));
         }
-        operation
-            .locate(&self.reach)
-            .map_err(|OutOfReach { reason, remedy }| {
-                let mut error = self.refuse(Code::NotGranted, operation, reason);
-                if let Some(grant) = remedy {
-                    error.message +=
-                        &format!("\nTo allow it: tollgate grant {} {grant}", self.plugin);
-                    let remedy = serde_json::json!({ "plugin": self.plugin, "grant": grant });
-                    error = error.with("remedy", remedy);
-                }
-                error
-            })
+        let target = operation.locate(&self.reach);
+        target.map_err(|lack| self.out_of_reach(operation, lack))
+    }
+
+    fn out_of_reach(&self, what: &dyn Display, OutOfReach { reason, remedy }: OutOfReach) -> Error {
+        let mut error = self.refuse(Code::NotGranted, what, reason);
+        if let Some(grant) = remedy {
+            error.message += &format!("\nTo allow it: tollgate grant {} {grant}", self.plugin);
+            let remedy = serde_json::json!({ "plugin": self.plugin, "grant": grant });
+            error = error.with("remedy", remedy);
+        }
+        error
     }
 
     fn check_declared(

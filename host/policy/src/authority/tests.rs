@@ -205,6 +205,20 @@ fn a_step_that_could_not_be_applied_is_refused_while_planning() {
 }
 
 #[test]
+fn nobody_is_asked_to_end_an_app_that_is_not_granted_whatever_its_process() {
+    let mut planning = authority(&[Effect::Lifecycle], Vec::new());
+    planning.capabilities.insert(Capability::Desktop);
+    planning.reach.grants.push(Grant::App("editor".into()));
+    let check = |app: &str| {
+        let parameters = serde_json::json!({ "app": app, "pid": { "$any": true } }).to_string();
+        let step = Step::proposed("desktop.kill", &parameters, None, 1).unwrap();
+        planning.check_step(&step).map_err(|error| error.code)
+    };
+    assert_eq!(check("editor"), Ok(()));
+    assert_eq!(check("mail"), Err(Code::NotGranted));
+}
+
+#[test]
 fn a_step_is_used_as_often_as_it_says_and_the_widest_without_end() {
     let twice = Step::proposed("files.remove", r#"{"path":"/out/a"}"#, None, 2).unwrap();
     for (step, uses) in [(twice, 2), (Step::anything(vec![Effect::Write].into()), 5)] {

@@ -4,7 +4,7 @@ use std::fmt;
 
 pub use super::labels::{Risk, names_a_credential};
 use super::{Binding, Needs, Operation, OutOfReach, needing};
-use crate::{Capability, Effect, Grant, Reach, StepKind, wording};
+use crate::{Capability, Effect, Grant, Reach, Step, StepKind, StepOperation, wording};
 
 const fn lifecycle(
     name: &'static str,
@@ -90,6 +90,19 @@ impl Operation for ListApps {
 }
 
 impl UseApp<'_> {
+    /// What a step allows, if it names a desktop app. Where its process is a wildcard, reading
+    /// stands in for it, since that needs the same grant.
+    pub(crate) fn of_step(step: &Step) -> Option<UseApp<'_>> {
+        let pid = step.exact("pid").and_then(|it| it.parse().ok());
+        let purpose = match step.operation {
+            StepOperation::Listed(&LAUNCH) => Purpose::Launch,
+            StepOperation::Listed(&TERMINATE) => pid.map_or(Purpose::Read, Purpose::Terminate),
+            StepOperation::Listed(&KILL) => pid.map_or(Purpose::Read, Purpose::Kill),
+            _ => return None,
+        };
+        Some(UseApp(step.exact("app")?, purpose))
+    }
+
     fn name_and_class(&self) -> (&'static str, Effect) {
         match self.1 {
             Purpose::Read => ("desktop.read", Effect::Observe),

@@ -316,13 +316,6 @@ fn a_step_is_put_to_an_approver_only_if_its_operation_is_within_reach() {
         let (Approval::Step(step) | Approval::Save(step)) = &sample.approval else {
             continue;
         };
-        // An app's grant and its commands' classes are checked when the step is taken.
-        if matches!(
-            sample.capability,
-            Some(Capability::Apps | Capability::Desktop)
-        ) {
-            continue;
-        }
         for (asks, is_granted) in manifests_and_grants() {
             // A socket's origin is asked for when it is opened, which its step stands for too.
             let is_socket = sample.name == "websocket.send" && asks == Asks::OtherTargets;

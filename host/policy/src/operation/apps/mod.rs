@@ -12,7 +12,8 @@ use serde_json::Value;
 
 use super::{Binding, Needs, Operation, OutOfReach};
 use crate::{
-    Capability, Code, Digest, Effect, Error, Grant, Reach, Result, StepKind, exposure, wording,
+    Capability, Code, Digest, Effect, Error, Grant, Reach, Result, Step, StepKind, StepOperation,
+    exposure, wording,
 };
 
 /// The digest binds the arguments exactly, masked ones too.
@@ -45,6 +46,34 @@ pub struct ListServices;
 pub struct UseApp<'a, const RUN: bool>(pub &'a Order);
 
 impl Order {
+    /// The app and the command that a step names. It has the arguments only in words.
+    pub(crate) fn of_step(step: &Step) -> Option<Order> {
+        (step.operation == StepOperation::Listed(&STEPS[0])).then_some(())?;
+        Some(Order {
+            app: step.exact("app")?.to_owned(),
+            command: step.exact("command")?.to_owned(),
+            arguments: Value::Null,
+        })
+    }
+
+    /// Its app's pin and its command there, if that app is granted.
+    pub(crate) fn pinned<'a>(
+        &self,
+        reach: &'a Reach,
+    ) -> Result<(&'a Pin, &'a Command), OutOfReach> {
+        let lacking = |reason| OutOfReach {
+            reason,
+            remedy: Some(Grant::App(self.app.clone())),
+        };
+        let pin = reach.pin(&self.app);
+        let pin = pin.ok_or_else(|| lacking("that app is not granted"))?;
+        let command = pin.commands.get(&self.command);
+        Ok((
+            pin,
+            command.ok_or_else(|| lacking("no such command is pinned"))?,
+        ))
+    }
+
     /// The name that is given to the fixed method `command`.
     pub fn subject(&self) -> Option<&str> {
         (self.arguments["name"].as_str()).filter(|_| self.command == Pin::COMMAND)
@@ -126,14 +155,7 @@ impl<const RUN: bool> Operation for UseApp<'_, RUN> {
 
     fn locate(&self, reach: &Reach) -> Result<Pinned, OutOfReach> {
         let order = self.0;
-        let lacking = |reason| OutOfReach {
-            reason,
-            remedy: Some(Grant::App(order.app.clone())),
-        };
-        let pin = reach.pin(&order.app);
-        let pin = pin.ok_or_else(|| lacking("that app is not granted"))?;
-        let command = pin.commands.get(&order.command);
-        let command = command.ok_or_else(|| lacking("no such command is pinned"))?;
+        let (pin, command) = order.pinned(reach)?;
         let is_listed = |only: &BTreeSet<String>| {
             order.command != Pin::COMMAND || order.subject().is_some_and(|it| only.contains(it))
         };
