@@ -161,19 +161,9 @@ pub fn read_document(path: impl AsRef<str>, most_mib: u32) -> Result<String> {
 }
 
 fn decoded(bytes: &[u8]) -> Option<String> {
-    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
-        (pairs, []) => char::decode_utf16(pairs.iter().copied().map(unit))
-            .map(Result::ok)
-            .collect(),
-        _ => None,
-    };
-    let text: Option<String> = match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).ok().map(str::to_owned),
-    };
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     // UTF-16 with no mark would otherwise pass for UTF-8.
-    text.filter(|text| !text.contains('\0'))
+    (!is_malformed && !text.contains('\0')).then(|| text.into_owned())
 }
 
 /// What is at a path.

@@ -10,6 +10,8 @@ use tollgate_sdk::{Error, Result, action, files};
 use super::history::{History, recent_log};
 use super::metrics::{Comparison, Metrics};
 use super::{Capture, file_name};
+
+const MOST_BASELINE_MIB: u32 = 4;
 use crate::evidence::{self, Fact, Record};
 use crate::observe::apps::first_pid;
 
@@ -133,10 +135,7 @@ impl Score {
 
 /// The artifact, or the action's whole result as a shell saved it, which for PowerShell is UTF-16.
 fn read_baseline(path: &files::Path) -> Result<Metrics> {
-    let bytes = files::read(path)?;
-    let saved: Value = encoding_rs::UTF_8
-        .decode(&bytes)
-        .0
+    let saved: Value = files::read_document(path, MOST_BASELINE_MIB)?
         .parse()
         .unwrap_or_default();
     let metrics = Metrics::deserialize(saved.get("metrics").unwrap_or(&saved)).ok();

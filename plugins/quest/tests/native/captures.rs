@@ -114,6 +114,10 @@ fn a_baseline_may_be_a_result_that_powershell_saved_but_not_any_json() {
             .details["field"],
         "baseline"
     );
+
+    std::fs::write(&file, " ".repeat((4 << 20) + 1)).unwrap();
+    let refusal = score(json!({ "baseline": file.path() })).unwrap_err();
+    assert_eq!(refusal.code.as_str(), "too_large");
 }
 
 #[test]
