@@ -166,10 +166,11 @@ pub fn postgresql(checkout: &Checkout) -> Result<()> {
 
 /// A program that is one file.
 fn conda_program(checkout: &Checkout, name: &str, version: &str) -> Result<()> {
-    single_file(checkout, name, |shell, folder| {
+    let package = format!("{name}={version}");
+    single_file(checkout, name, &package, |shell, folder| {
         cmd!(
             shell,
-            "micromamba create -qy --no-deps -c conda-forge -p {folder} {name}={version}"
+            "micromamba create -qy --no-deps -c conda-forge -p {folder} {package}"
         )
         .run()?;
         Ok("bin")
@@ -178,26 +179,29 @@ fn conda_program(checkout: &Checkout, name: &str, version: &str) -> Result<()> {
 
 /// A program that is one file. Unpacked and not installed, so that it starts no service.
 fn debian_program(checkout: &Checkout, name: &str) -> Result<()> {
-    single_file(checkout, name, |shell, folder| {
+    single_file(checkout, name, name, |shell, folder| {
         unpack_from_debian(shell, name, folder).map(|()| "usr/bin")
     })
 }
 
-/// `unpack` fills a folder, and says where in it the program is.
+/// Takes the program from its package, unless the user has their own. `unpack` fills a folder, and
+/// says where in it the program is.
 fn single_file(
     checkout: &Checkout,
     name: &str,
+    package: &str,
     unpack: impl FnOnce(&Shell, &Path) -> Result<&'static str>,
 ) -> Result<()> {
-    let shell = checkout.shell()?;
-    if !is_on_path(&shell, name) {
-        let programs = shell.create_dir(checkout.peers.join("bin"))?;
-        let scratch = tempfile::tempdir_in(&checkout.peers)?;
-        let folder = scratch.path().join("unpacked");
-        let within = unpack(&shell, &folder)?;
-        std::fs::rename(folder.join(within).join(name), programs.join(name))?;
+    let programs = checkout.peers.join("bin");
+    if !programs.join(name).exists() && is_on_path(&checkout.shell()?, name) {
+        return Ok(());
     }
-    Ok(())
+    fill_once(checkout, name, &[package], |shell, folder| {
+        let unpacked = shell.create_dir(folder)?.join("unpacked");
+        let program = unpacked.join(unpack(shell, &unpacked)?).join(name);
+        std::fs::rename(program, shell.create_dir(&programs)?.join(name))?;
+        Ok(shell.remove_path(unpacked)?)
+    })
 }
 
 pub fn system_packages(checkout: &Checkout, packages: &[&str]) -> Result<()> {
