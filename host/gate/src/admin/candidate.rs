@@ -77,7 +77,7 @@ impl Candidate {
     pub(super) fn stored(gate: &Gate, release: &Release) -> Result<Candidate> {
         let stored_manifest = gate.state.blob(&release.manifest)?;
         Ok(Candidate {
-            manifest: Manifest::from_stored(&stored_manifest)?,
+            manifest: Manifest::from_stored(stored_manifest.clone())?,
             release: release.clone(),
             bundle: Bundle::parse(gate.state.blob(&release.component)?)?,
             stored_manifest,

@@ -1,16 +1,16 @@
 //! Granted apps, as tools. Each has a manifest that the host makes from its pin, and the plugin
 //! `apps` takes its calls.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::json;
 use tollgate_policy::operation::apps::Pin;
 use tollgate_policy::{
-    Action, Capability, Code, Digest, Error, Grant, Manifest, PluginName, Result, Rules, Tool,
+    Action, Capability, Code, Digest, Error, Grant, Manifest, Result, Rules, Tool,
 };
 
-use super::{Callable, Catalog, Plugin};
+use super::{Callable, Catalog, Claims, Plugin};
 use crate::config::Config;
 
 /// The plugin whose grants of apps are published.
@@ -51,12 +51,7 @@ pub(crate) fn manifest_of(publisher: &Manifest, app: &str, pin: &Pin) -> Manifes
 
 impl Catalog {
     /// Takes up the pins, and publishes the granted apps whose names no plugin `claims`.
-    pub(super) fn add_apps(
-        &mut self,
-        rules: &Rules,
-        config: &Config,
-        mut claims: HashMap<String, PluginName>,
-    ) {
+    pub(super) fn add_apps(&mut self, rules: &Rules, config: &Config, mut claims: Claims) {
         self.apps_config = config.apps.clone();
         for (app, pin) in rules.apps.iter().filter(|it| it.1.version <= Pin::VERSION) {
             let mut pin = pin.clone();
@@ -73,24 +68,15 @@ impl Catalog {
         };
         for grant in rules.grants.get(&publisher.owner).into_iter().flatten() {
             let Grant::App(app) = grant else { continue };
-            match self.as_plugin(&publisher, app, rules, &claims) {
-                Ok(plugin) => {
-                    let names = plugin.manifest.claimed_names().into_iter();
-                    claims.extend(names.map(|it| (it, publisher.manifest.name.clone())));
-                    self.publish(&Arc::new(plugin));
-                }
+            let plugin = self.as_plugin(&publisher, app, rules).map(Arc::new);
+            match plugin.and_then(|plugin| claims.add(&plugin).map(|()| plugin)) {
+                Ok(plugin) => self.publish(&plugin),
                 Err(error) => drop(self.unserved_apps.insert(app.clone(), error)),
             }
         }
     }
 
-    fn as_plugin(
-        &self,
-        publisher: &Plugin,
-        app: &str,
-        rules: &Rules,
-        claims: &HashMap<String, PluginName>,
-    ) -> Result<Plugin> {
+    fn as_plugin(&self, publisher: &Plugin, app: &str, rules: &Rules) -> Result<Plugin> {
         let pin = self.pins.get(app).ok_or_else(|| match rules.apps.contains_key(app) {
             true => Error::new(Code::NewerVersion, "a newer Tollgate pinned its commands. Update Tollgate."),
             false => Error::new(
@@ -99,11 +85,6 @@ impl Catalog {
             ),
         })?;
         let manifest = manifest_of(&publisher.manifest, app, pin);
-        let wanted = manifest.claimed_names();
-        if let Some((name, holder)) = wanted.iter().find_map(|it| claims.get_key_value(it)) {
-            let message = format!("its tool name {name} is taken by the plugin {holder}");
-            return Err(Error::new(Code::NameCollision, message));
-        }
         let (component, signer) = (publisher.component.clone(), publisher.signer.clone());
         Ok(Plugin {
             edition: Some(Digest::of(json!(manifest.tools).to_string())),

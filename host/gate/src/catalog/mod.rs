@@ -1,10 +1,11 @@
 //! The plugins that can be called, and the names that lead to their actions.
 
 pub(crate) mod apps;
+mod names;
 mod plugin;
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::thread;
 
 use serde_json::Value;
@@ -14,6 +15,7 @@ use tollgate_policy::{
 };
 use tollgate_state::State;
 
+use self::names::{Claims, Names};
 pub use self::plugin::{BuiltIn, Callable, Plugin};
 use crate::Call;
 use crate::config::Config;
@@ -33,10 +35,9 @@ pub(crate) struct Catalog {
     /// The granted apps that are not published, and why.
     pub(crate) unserved_apps: BTreeMap<String, Error>,
     apps_config: tollgate_apps::Config,
-    names: HashMap<String, usize>,
+    names: Names,
     /// For each tool with a choice of actions, the argument that makes it.
     selectors: HashMap<String, String>,
-    lower_case_names: OnceLock<HashMap<String, usize>>,
 }
 
 impl Catalog {
@@ -62,21 +63,13 @@ impl Catalog {
             .filter(|plugin| !rules.plugins.contains_key(&plugin.manifest.name));
         readable.extend(built_in.cloned());
 
-        let count = readable.iter().map(|it| it.checks.len()).sum();
-        let mut claims = HashMap::with_capacity(2 * count);
-        catalog.names.reserve(2 * count);
-        catalog.actions.reserve(count);
+        let count = readable.iter().map(|it| it.manifest.actions().count());
+        catalog.actions.reserve(count.sum());
+        let mut claims = Claims::default();
         for plugin in readable {
             let name = plugin.manifest.name.clone();
-            let wanted = plugin.manifest.claimed_names();
-            if let Some((tool, holder)) = wanted.iter().find_map(|tool| claims.get_key_value(tool))
-            {
-                let message = format!("its tool name {tool} is taken by the plugin {holder}");
-                catalog
-                    .broken
-                    .insert(name.clone(), Error::new(Code::NameCollision, message));
-            } else {
-                claims.extend(wanted.into_iter().map(|tool| (tool, name.clone())));
+            if let Err(collision) = claims.add(&plugin) {
+                catalog.broken.insert(name.clone(), collision);
             }
             catalog.plugins.insert(name, plugin);
         }
@@ -98,18 +91,13 @@ impl Catalog {
                 self.selectors
                     .insert(tool.name.clone(), selector.to_owned());
             }
+            let next = self.actions.len();
+            self.names.add(&tool.name, next..next + tool.actions.len());
             for (action_index, action) in tool.actions.iter().enumerate() {
-                let address = Address::new(&tool.name, &action.name);
-                let bare = tool.defaults_to(action).then(|| tool.name.clone());
-                let names = [address.as_str().to_owned(), tool.flat_name(action)]
-                    .into_iter()
-                    .chain(bare);
-                let index = self.actions.len();
-                self.names.extend(
-                    names
-                        .chain(action.aliases.iter().cloned())
-                        .map(|name| (name, index)),
-                );
+                let (address, index) = (Address::new(&tool.name, &action.name), self.actions.len());
+                for alias in &action.aliases {
+                    self.names.add(alias, [index]);
+                }
                 let (plugin, position) = (plugin.clone(), index - first);
                 self.actions.push(Callable {
                     plugin,
@@ -129,16 +117,14 @@ impl Catalog {
         };
         let Some(selector) = self.selectors.get(&call.address) else {
             // Choosing is needless where the name leaves no choice, but it is no mistake.
-            let action = self
-                .names
-                .get(&call.address)
-                .map(|index| self.actions[*index].action());
-            if action.is_some_and(|action| {
-                members
-                    .get("action")
-                    .is_some_and(|chosen| *chosen == action.name)
-                    && action.input.value()["properties"].get("action").is_none()
-            }) {
+            let is_needless = |chosen: &Value| {
+                let found = self.names.find(&call.address, &self.actions);
+                found.map(Callable::action).is_some_and(|action| {
+                    *chosen == action.name
+                        && action.input.value()["properties"].get("action").is_none()
+                })
+            };
+            if members.get("action").is_some_and(is_needless) {
                 members.shift_remove("action");
             }
             return Ok(());
@@ -157,19 +143,8 @@ impl Catalog {
         name: &str,
         is_visible: impl Fn(&Callable) -> bool,
     ) -> Result<&Callable> {
-        let folded = || {
-            let lower_case = || {
-                self.names
-                    .iter()
-                    .map(|(name, index)| (name.to_lowercase(), *index))
-                    .collect()
-            };
-            self.lower_case_names
-                .get_or_init(lower_case)
-                .get(&name.to_lowercase())
-        };
-        if let Some(index) = self.names.get(name).or_else(folded) {
-            return Ok(&self.actions[*index]);
+        if let Some(found) = self.names.find(name, &self.actions) {
+            return Ok(found);
         }
         exposure::check(name)?;
         let name = wording::clipped(name, 200);

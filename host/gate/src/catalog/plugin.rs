@@ -37,20 +37,26 @@ pub struct Plugin {
     /// The running app whose commands it publishes, if the host made its manifest for one.
     pub app: Option<String>,
     pub(super) embedded: Option<&'static [u8]>,
-    /// For each action in order, the checks of its arguments and its result.
-    pub(super) checks: Vec<[Check; 2]>,
     pub(crate) settings_check: Check,
-    /// For each action in order, what the exposure rules say of its address.
-    pub(super) exposures: Vec<OnceLock<Result<()>>>,
+    /// For each action in order, once any has been called.
+    pub(super) judges: OnceLock<Vec<Judges>>,
+}
+
+/// What is worked out once for an action.
+#[derive(Default)]
+pub(super) struct Judges {
+    /// Of its arguments and its result.
+    checks: [Check; 2],
+    /// What the exposure rules say of its address.
+    exposure: OnceLock<Result<()>>,
 }
 
 impl Plugin {
     pub(super) fn new(manifest: Manifest, component: Digest, signer: Signer) -> Plugin {
         Plugin {
             owner: Owner::new(&manifest.name, &signer),
-            checks: manifest.actions().map(|_| Default::default()).collect(),
             settings_check: Check::default(),
-            exposures: manifest.actions().map(|_| OnceLock::new()).collect(),
+            judges: OnceLock::new(),
             edition: None,
             app: None,
             embedded: None,
@@ -70,7 +76,7 @@ impl Plugin {
     }
 
     pub(super) fn installed(release: &Release, state: &dyn State) -> Result<Plugin> {
-        let manifest = Manifest::from_stored(&state.blob(&release.manifest)?)?;
+        let manifest = Manifest::from_stored(state.blob(&release.manifest)?)?;
         let plugin = Plugin::new(manifest, release.component.clone(), release.signer.clone());
         Ok(Plugin {
             edition: Some(release.manifest.clone()),
@@ -131,12 +137,26 @@ impl Callable {
 
     pub(crate) fn check_exposure(&self) -> Result<()> {
         let check = || exposure::check(self.address.as_str());
-        self.plugin.exposures[self.position]
-            .get_or_init(check)
-            .clone()
+        self.judges().exposure.get_or_init(check).clone()
     }
 
     pub(crate) fn checks(&self) -> &[Check; 2] {
-        &self.plugin.checks[self.position]
+        &self.judges().checks
+    }
+
+    fn judges(&self) -> &Judges {
+        let actions = self.plugin.manifest.actions();
+        let fresh = || actions.map(|_| Judges::default()).collect();
+        &self.plugin.judges.get_or_init(fresh)[self.position]
+    }
+
+    /// All that a caller may call it by.
+    pub(super) fn names(&self) -> impl Iterator<Item = String> {
+        let (tool, action) = (self.tool(), self.action());
+        let bare = tool.defaults_to(action).then(|| tool.name.clone());
+        let own = [self.address.as_str().to_owned(), tool.flat_name(action)];
+        own.into_iter()
+            .chain(bare)
+            .chain(action.aliases.iter().cloned())
     }
 }

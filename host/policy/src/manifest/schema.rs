@@ -1,5 +1,7 @@
 use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use serde::ser::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -7,28 +9,40 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 /// A JSON Schema. It stays text until it is needed, because most runs use one action's alone.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Schema {
-    pub(super) text: Cow<'static, str>,
-    parsed: OnceLock<Value>,
+    /// The text that it is a part of, which a stored manifest's schemas share.
+    source: Arc<Cow<'static, str>>,
+    part: Range<usize>,
+    parsed: OnceLock<Box<Value>>,
 }
 
 impl Schema {
-    pub(super) fn unread(text: impl Into<Cow<'static, str>>) -> Schema {
+    pub(super) fn unread(text: String) -> Schema {
+        let whole = 0..text.len();
+        Schema::within(Arc::new(text.into()), whole)
+    }
+
+    pub(super) fn within(source: Arc<Cow<'static, str>>, part: Range<usize>) -> Schema {
         Schema {
-            text: text.into(),
+            source,
+            part,
             parsed: OnceLock::new(),
         }
     }
 
+    pub(super) fn text(&self) -> &str {
+        &self.source[self.part.clone()]
+    }
+
     /// The schema. One nested too deeply to parse is `null`, which [`Schema::fault`] refuses.
     pub fn value(&self) -> &Value {
-        self.parsed.get_or_init(|| self.to_value())
+        self.parsed.get_or_init(|| self.to_value().into())
     }
 
     /// The same, for the caller to keep.
     pub fn to_value(&self) -> Value {
-        serde_json::from_str(&self.text).unwrap_or_default()
+        serde_json::from_str(self.text()).unwrap_or_default()
     }
 
     /// What rules this out as the schema of arguments, a result or settings.
@@ -45,16 +59,23 @@ impl Schema {
 
 impl From<Value> for Schema {
     fn from(schema: Value) -> Schema {
+        let unread = Schema::unread(schema.to_string());
         Schema {
-            text: schema.to_string().into(),
-            parsed: schema.into(),
+            parsed: Box::new(schema).into(),
+            ..unread
         }
+    }
+}
+
+impl fmt::Debug for Schema {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.text())
     }
 }
 
 impl Serialize for Schema {
     fn serialize<To: Serializer>(&self, serializer: To) -> Result<To::Ok, To::Error> {
-        let raw = serde_json::from_str::<&RawValue>(&self.text);
+        let raw = serde_json::from_str::<&RawValue>(self.text());
         raw.map_err(To::Error::custom)?.serialize(serializer)
     }
 }

@@ -3,6 +3,7 @@
 //! schemas follow in order. A manifest that is one line of JSON has its schemas in place.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::{Manifest, Schema};
 use crate::{Code, Error, Result};
@@ -20,14 +21,13 @@ impl Manifest {
     }
 
     /// Reads what was kept.
-    pub fn from_stored(stored: &[u8]) -> Result<Manifest> {
-        let stored = str::from_utf8(stored).map_err(|_| damaged())?;
-        read(stored, |schema| schema.to_owned().into())
+    pub fn from_stored(stored: Vec<u8>) -> Result<Manifest> {
+        read(String::from_utf8(stored).map_err(|_| damaged())?.into())
     }
 
     /// The same, for one that is part of the program. It touches none of the schemas.
     pub fn from_static(stored: &'static str) -> Result<Manifest> {
-        read(stored, Cow::Borrowed)
+        read(stored.into())
     }
 
     fn schemas(&mut self) -> impl Iterator<Item = &mut Schema> {
@@ -37,17 +37,18 @@ impl Manifest {
     }
 }
 
-fn read<'a>(stored: &'a str, keep: impl Fn(&'a str) -> Cow<'static, str>) -> Result<Manifest> {
-    let (outline, mut rest) = stored.split_once('\n').unwrap_or((stored, ""));
-    let mut manifest = match outline.ends_with('}') {
-        true if !rest.is_empty() => Manifest::parse(outline.as_bytes())?,
-        _ => return Manifest::parse(stored.as_bytes()),
-    };
+fn read(stored: Cow<'static, str>) -> Result<Manifest> {
+    let stored = Arc::new(stored);
+    let (outline, schemas) = stored.split_once('\n').unwrap_or_default();
+    if !outline.ends_with('}') || schemas.is_empty() {
+        return Manifest::parse(stored.as_bytes());
+    }
+    let (mut manifest, mut end) = (Manifest::parse(outline.as_bytes())?, outline.len() + 1);
     for schema in manifest.schemas() {
-        let (length, text) = (schema.text.parse().ok(), rest);
-        let split = length.and_then(|length| text.split_at_checked(length));
-        let (own, others) = split.ok_or_else(damaged)?;
-        (*schema, rest) = (Schema::unread(keep(own)), others);
+        let length = schema.text().parse().ok();
+        let own = length.and_then(|length: usize| stored[end..].get(..length));
+        let part = end..end + own.ok_or_else(damaged)?.len();
+        (end, *schema) = (part.end, Schema::within(stored.clone(), part));
     }
     Ok(manifest)
 }
@@ -88,7 +89,7 @@ mod tests {
             format!("{:#}", whole()),
         ] {
             assert_eq!(
-                json!(Manifest::from_stored(text.as_bytes()).unwrap()),
+                json!(Manifest::from_stored(text.clone().into()).unwrap()),
                 whole()
             );
             assert_eq!(json!(Manifest::from_static(text.leak()).unwrap()), whole());
@@ -98,7 +99,7 @@ mod tests {
     #[test]
     fn one_that_is_cut_short_is_refused() {
         let stored = stored();
-        let error = Manifest::from_stored(&stored.as_bytes()[..stored.len() - 1]);
+        let error = Manifest::from_stored(stored[..stored.len() - 1].into());
         assert_eq!(error.unwrap_err().message, "the stored manifest is damaged");
     }
 }
