@@ -24,7 +24,7 @@ pub struct Manual {
 
 impl Manual {
     pub fn run(self, _context: &Context) -> Result<()> {
-        let mut root = Cli::command().disable_help_subcommand(true);
+        let mut root = Cli::<super::Command>::command().disable_help_subcommand(true);
         if let Some(about) = root.get_about().cloned() {
             root = root.long_about(about).about(SUMMARY);
         }

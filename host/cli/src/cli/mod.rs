@@ -62,9 +62,9 @@ Environment:
 
 Exit status: 0 done; 1 tool error, trap or limit; 2 usage; 3 refused, or approval required."
 )]
-struct Cli {
+struct Cli<Offered: Subcommand> {
     #[command(subcommand)]
-    command: Command,
+    command: Offered,
     /// Print JSON even on a terminal
     #[arg(long, global = true, display_order = 100)]
     json: bool,
@@ -123,6 +123,36 @@ Examples:
     },
 }
 
+// The commands that programs start and wait for. Setting up the others' flags would take a tenth of a start.
+#[derive(Subcommand)]
+enum Frequent {
+    Call(call::CallAction),
+    Mcp(servers::Mcp),
+}
+
+impl Cli<Command> {
+    /// Help and mistakes are answered with every command in view.
+    fn from_arguments() -> Result<Self, clap::Error> {
+        let Ok(Cli {
+            command,
+            json,
+            caller,
+        }) = Cli::try_parse()
+        else {
+            return Self::try_parse();
+        };
+        let command = match command {
+            Frequent::Call(command) => Command::Call(command),
+            Frequent::Mcp(command) => Command::Mcp(command),
+        };
+        Ok(Cli {
+            command,
+            json,
+            caller,
+        })
+    }
+}
+
 impl Command {
     fn run(self, context: &Context) -> Result<()> {
         match self {
@@ -158,7 +188,12 @@ impl Command {
             Command::Manual(command) => command.run(context),
             Command::Completions { shell } => {
                 let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Cli::command(), "tollgate", &mut script);
+                clap_complete::generate(
+                    shell,
+                    &mut Cli::<Command>::command(),
+                    "tollgate",
+                    &mut script,
+                );
                 output::write(&script)
             }
         }
@@ -166,7 +201,7 @@ impl Command {
 }
 
 pub fn main() -> ExitCode {
-    let (output, outcome) = match Cli::try_parse() {
+    let (output, outcome) = match Cli::from_arguments() {
         Ok(cli) => {
             let expects_calls = matches!(
                 cli.command,
