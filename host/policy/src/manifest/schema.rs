@@ -32,7 +32,7 @@ impl Schema {
     }
 
     pub(super) fn text(&self) -> &str {
-        &self.source[self.part.clone()]
+        self.source.get(self.part.clone()).unwrap_or_default()
     }
 
     /// The schema. One nested too deeply to parse is `null`, which [`Schema::fault`] refuses.

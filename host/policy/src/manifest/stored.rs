@@ -45,9 +45,9 @@ fn read(stored: Cow<'static, str>) -> Result<Manifest> {
     }
     let (mut manifest, mut end) = (Manifest::parse(outline.as_bytes())?, outline.len() + 1);
     for schema in manifest.schemas() {
-        let length = schema.text().parse().ok();
-        let own = length.and_then(|length: usize| stored[end..].get(..length));
-        let part = end..end + own.ok_or_else(damaged)?.len();
+        let fits = |length: &usize| *length <= stored.len() - end;
+        let length = schema.text().parse().ok().filter(fits);
+        let part = end..end + length.ok_or_else(damaged)?;
         (end, *schema) = (part.end, Schema::within(stored.clone(), part));
     }
     Ok(manifest)
