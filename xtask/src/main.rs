@@ -40,7 +40,24 @@ Usage: cargo xtask TASK
   peers           Install the programs that the tests talk to
   wasm-target     Give the Rust toolchain its wasm32-wasip2 target";
 
+/// `cargo run` describes this package in variables that ring's build script watches. Passed on, they
+/// would have half of the host built again whenever a task follows a plain `cargo build`.
+#[allow(
+    unsafe_code,
+    reason = "no shell can unset a variable for all of its commands"
+)]
+fn forget_own_package() {
+    for (name, _) in std::env::vars_os() {
+        let text = name.to_string_lossy();
+        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
+            // SAFETY: `main` calls this first, when there is no other thread.
+            unsafe { std::env::remove_var(&name) };
+        }
+    }
+}
+
 fn main() -> ExitCode {
+    forget_own_package();
     let words: Vec<String> = std::env::args().skip(1).collect();
     match run(&words.iter().map(String::as_str).collect::<Vec<_>>()) {
         Ok(()) => ExitCode::SUCCESS,
