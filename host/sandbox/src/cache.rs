@@ -11,7 +11,7 @@ use tollgate_policy::{Code, Digest, Error, Result};
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
-use crate::checksum;
+use crate::{checksum, stamp};
 
 /// Past this, the oldest files go. They are compiled again if they are needed.
 const MOST_BYTES: u64 = 4 << 30;
@@ -58,7 +58,7 @@ impl Cache {
         let unpacked = self.path(&Digest::of(&code));
         let linked = fs::hard_link(&unpacked, &path)
             .and_then(|()| fs::copy(checksum::beside(&unpacked), checksum::beside(&path)));
-        if let Some(component) = linked.ok().and_then(|_| self.read(&path)) {
+        if let Some(component) = linked.ok().and_then(|_| self.read_new(&path)) {
             return Ok(component);
         }
         let component = Component::from_binary(&self.engine, &code).map_err(|cause| {
@@ -74,12 +74,18 @@ impl Cache {
             );
         }
         // Mapped from its file, its pages are shared with other processes.
-        Ok(self.read(&path).unwrap_or(component))
+        Ok(self.read_new(&path).unwrap_or(component))
     }
 
     fn path(&self, digest: &Digest) -> PathBuf {
         let name = format!("{}-{:016x}.cwasm", digest.hex(), self.engine_hash);
         self.folder.join(name)
+    }
+
+    /// Waits until the file can be noted as checked, which spares the first call its hashing.
+    fn read_new(&self, path: &Path) -> Option<Component> {
+        std::thread::sleep(stamp::GRAIN);
+        self.read(path)
     }
 
     #[allow(unsafe_code, reason = "loading compiled code is what the cache is for")]

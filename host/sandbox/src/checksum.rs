@@ -24,7 +24,7 @@ pub(crate) fn note(file: &Path, digest: &Digest) -> io::Result<()> {
 pub(crate) fn verify(file: &Path) -> io::Result<()> {
     let (note, code) = (fs::read_to_string(beside(file))?, File::open(file)?);
     let (digest, checked_at) = note.split_once(' ').unwrap_or_default();
-    let stamp = crate::stamp::of(&code);
+    let stamp = crate::stamp::of_finished(&code);
     if stamp.as_deref() == Some(checked_at) {
         return Ok(());
     }
@@ -50,4 +50,33 @@ fn write(file: &Path, note: &str) -> io::Result<()> {
         .persist(beside(file))
         .map(drop)
         .map_err(io::Error::from)
+}
+
+#[cfg(test)]
+#[cfg(unix)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_file_is_noted_as_checked_until_it_changes() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("code.cwasm");
+        fs::write(&file, "whole").unwrap();
+        note(&file, &Digest::of("whole")).unwrap();
+        let stamp = loop {
+            match crate::stamp::of_finished(&File::open(&file).unwrap()) {
+                Some(stamp) => break stamp,
+                None => std::thread::sleep(crate::stamp::GRAIN),
+            }
+        };
+        verify(&file).unwrap();
+        assert!(fs::read_to_string(beside(&file)).unwrap().ends_with(&stamp));
+
+        fs::write(&file, "holed").unwrap();
+        std::thread::sleep(crate::stamp::GRAIN);
+        assert_eq!(
+            verify(&file).unwrap_err().kind(),
+            io::ErrorKind::InvalidData
+        );
+    }
 }
